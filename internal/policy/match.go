@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// Matcher picks the chain for a request. Its cost does not grow with the chains
+// that match other models.
+type Matcher struct {
+	exact, prefixed map[string][]*Chain
+	// prefixLengths are the lengths of the keys of prefixed, longest first.
+	prefixLengths []int
+}
+
+// NewMatcher indexes chains, which it does not copy.
+func NewMatcher(chains []Chain) *Matcher {
+	m := &Matcher{exact: map[string][]*Chain{}, prefixed: map[string][]*Chain{}}
+	for i := range chains {
+		for _, model := range chains[i].Match.Models {
+			if prefix, wild := strings.CutSuffix(model, "*"); wild {
+				m.prefixed[prefix] = append(m.prefixed[prefix], &chains[i])
+				m.prefixLengths = append(m.prefixLengths, len(prefix))
+			} else {
+				m.exact[model] = append(m.exact[model], &chains[i])
+			}
+		}
+	}
+	slices.SortFunc(m.prefixLengths, func(a, b int) int { return b - a })
+	m.prefixLengths = slices.Compact(m.prefixLengths)
+	return m
+}
+
+// Pick returns the best chain, or nil. A match on callers ranks first, then more
+// headers, an exact model, the longest prefix, and last the chain's name.
+func (m *Matcher) Pick(model, caller string, header http.Header) *Chain {
+	best := bestOf(m.exact[model], caller, header)
+	for _, n := range m.prefixLengths {
+		if n > len(model) {
+			continue
+		}
+		if c := bestOf(m.prefixed[model[:n]], caller, header); c != nil && (best == nil || narrowness(c, best) > 0) {
+			best = c
+		}
+	}
+	return best
+}
+
+func bestOf(chains []*Chain, caller string, header http.Header) *Chain {
+	var best *Chain
+	for _, c := range chains {
+		if c.Match.accepts(caller, header) &&
+			(best == nil || cmp.Or(narrowness(c, best), strings.Compare(best.Name, c.Name)) > 0) {
+			best = c
+		}
+	}
+	return best
+}
+
+// narrowness is positive when a asks more of a request than b, models aside.
+func narrowness(a, b *Chain) int {
+	return cmp.Or(
+		min(len(a.Match.Callers), 1)-min(len(b.Match.Callers), 1),
+		len(a.Match.Headers)-len(b.Match.Headers),
+	)
+}
+
+func (m *Match) accepts(caller string, header http.Header) bool {
+	if len(m.Callers) > 0 && !slices.Contains(m.Callers, caller) {
+		return false
+	}
+	return !slices.ContainsFunc(m.Headers, func(h Header) bool {
+		return !slices.Contains(header.Values(h.Name), h.Value)
+	})
+}
+
+// MatchesModel reports whether one of the patterns covers model.
+func (m *Match) MatchesModel(model string) bool {
+	return slices.ContainsFunc(m.Models, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return pattern == model || wild && strings.HasPrefix(model, prefix)
+	})
+}

@@ -1,0 +1,69 @@
+package policy
+
+import "time"
+
+// Report is one gateway replica's view, served as JSON at ReportPath. It holds
+// no secret, no prompt and no text from a provider.
+type Report struct {
+	// Hash is that of the policy in use.
+	Hash string `json:"hash"`
+	// Generation is that of the ModelGateway in use.
+	Generation int64 `json:"generation"`
+	// Rejected says why a newer policy is not in use.
+	Rejected string `json:"rejected,omitempty"`
+	// CallersProblem says why no caller can be authenticated.
+	CallersProblem string           `json:"callersProblem,omitempty"`
+	Providers      []ProviderReport `json:"providers,omitempty"`
+	Chains         []ChainReport    `json:"chains,omitempty"`
+}
+
+// ProviderReport says whether a provider's credential can be had.
+type ProviderReport struct {
+	Source  `json:",inline"`
+	Problem string `json:"problem,omitempty"`
+}
+
+// ChainReport is the state of one chain.
+type ChainReport struct {
+	Source `json:",inline"`
+	// Waiting counts the requests that wait for a step now.
+	Waiting int `json:"waiting,omitempty"`
+	// Steps is parallel to Chain.Steps.
+	Steps []StepReport `json:"steps"`
+}
+
+// StepReport is the state of one step. For a step that takes the caller's model
+// it is the worst state among the models that the chain has seen.
+type StepReport struct {
+	State StepState `json:"state"`
+	// Reason is a Verdict, or one of the reasons for Unavailable.
+	Reason string `json:"reason,omitempty"`
+	// Message stays the same for as long as the state does.
+	Message string    `json:"message,omitempty"`
+	Since   time.Time `json:"since,omitzero"`
+}
+
+// StepState is how a replica treats a step.
+type StepState string
+
+// The states of a step, from best to worst.
+const (
+	// Serving takes every request.
+	Serving StepState = "Serving"
+	// Limited takes requests at a pace: it is recovering, or serves only in part.
+	Limited StepState = "Limited"
+	// Unfit refused its last request as one that it cannot serve, such as with a 404.
+	Unfit StepState = "Unfit"
+	// Resting takes probes only.
+	Resting StepState = "Resting"
+	// Unavailable cannot be called at all.
+	Unavailable StepState = "Unavailable"
+	// Disabled is turned off in the chain.
+	Disabled StepState = "Disabled"
+)
+
+// The reasons for Unavailable.
+const (
+	ReasonProviderMissing   = "ProviderMissing"
+	ReasonCredentialMissing = "CredentialMissing"
+)
