@@ -1,0 +1,63 @@
+SHELL := /usr/bin/env bash
+.SHELLFLAGS := -euo pipefail -c
+.DEFAULT_GOAL := help
+
+export CGO_ENABLED := 0
+export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+
+# Depend on bin/NAME to get a tool. hack/tools/install.sh holds the pins.
+CLUSTER_TOOLS := bin/envoy bin/etcd bin/kube-apiserver bin/kubectl
+TEST_TOOLS := $(CLUSTER_TOOLS) bin/kube-controller-manager bin/helm bin/prometheus bin/promtool
+TOOLS := $(TEST_TOOLS) bin/controller-gen bin/golangci-lint
+
+# Every build tag in the tree, so that the linters see all code.
+BUILD_TAGS := interop
+
+# Tests run under the race detector, and so does the spillway that they start.
+# Each package gets a network of its own, with loopback only.
+GO_TEST := CGO_ENABLED=1 SPILLWAY_BINARY=$(CURDIR)/bin/race/spillway \
+	go test -race -count=1 -timeout=30m -exec=$(CURDIR)/hack/isolate.sh
+PACKAGES ?= ./...
+
+##@ General
+
+.PHONY: help
+help: ## Show this help.
+	@awk -F ':.*## ' '/^##@/ { printf "\n%s\n", substr($$0, 5) } \
+		/^[a-zA-Z0-9_-]+:.*## / { printf "  %-18s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+.PHONY: build
+build: ## Build bin/spillway.
+	go build -o bin/spillway ./cmd/spillway
+
+.PHONY: demo
+demo: build $(CLUSTER_TOOLS) ## Ride out an outage on a local API server, with no key and no cluster.
+	go build -o bin/demo ./hack/demo
+	@SPILLWAY_BINARY=$(CURDIR)/bin/spillway bin/demo
+
+##@ Development
+
+.PHONY: test
+test: build build-race $(TEST_TOOLS) ## Run the tests. PACKAGES=./internal/... picks some.
+	$(GO_TEST) $(PACKAGES)
+
+.PHONY: build-race
+build-race:
+	CGO_ENABLED=1 go build -race -o bin/race/spillway ./cmd/spillway
+
+.PHONY: lint
+lint: bin/golangci-lint ## Run the linters.
+	bin/golangci-lint run --build-tags=$(BUILD_TAGS)
+
+.PHONY: vet
+vet: ## Run go vet.
+	go vet -tags=$(BUILD_TAGS) ./...
+
+.PHONY: tools
+tools: $(TOOLS) ## Put the pinned tools in bin/.
+
+.PHONY: $(TOOLS)
+$(TOOLS):
+	@hack/tools/install.sh $(@F)
+
+include $(sort $(wildcard hack/make/*.mk))
