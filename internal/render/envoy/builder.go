@@ -1,0 +1,60 @@
+package envoy
+
+import (
+	"errors"
+
+	clusterv3 "github.com/envoyproxy/go-control-plane/envoy/config/cluster/v3"
+	"go.yaml.in/yaml/v2"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+)
+
+// message is a part of Envoy's API, with the rules that Envoy applies to it.
+type message interface {
+	proto.Message
+	ValidateAll() error
+}
+
+// builder collects errors, so that configuration can be written as one literal.
+type builder struct {
+	systemCAFile string
+	err          error
+}
+
+func (b *builder) check(err error) { b.err = errors.Join(b.err, err) }
+
+// pack validates m on its own, because ValidateAll does not look inside an Any.
+func (b *builder) pack(m message) *anypb.Any {
+	b.check(m.ValidateAll())
+	packed, err := anypb.New(m)
+	b.check(err)
+	return packed
+}
+
+func (b *builder) yaml(m message) []byte {
+	text, err := yaml.Marshal(b.fields(m))
+	b.check(err)
+	return text
+}
+
+func (b *builder) yamlList(clusters []*clusterv3.Cluster) []byte {
+	list := make([]yaml.MapSlice, len(clusters))
+	for i, c := range clusters {
+		list[i] = b.fields(c)
+	}
+	text, err := yaml.Marshal(list)
+	b.check(err)
+	return text
+}
+
+// fields keeps the order of Envoy's own documentation, and drops protojson's
+// whitespace, which changes from build to build.
+func (b *builder) fields(m message) yaml.MapSlice {
+	b.check(m.ValidateAll())
+	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(m)
+	b.check(err)
+	var fields yaml.MapSlice
+	b.check(yaml.Unmarshal(text, &fields))
+	return fields
+}

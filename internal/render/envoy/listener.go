@@ -1,0 +1,88 @@
+package envoy
+
+import (
+	accesslogv3 "github.com/envoyproxy/go-control-plane/envoy/config/accesslog/v3"
+	mutationv3 "github.com/envoyproxy/go-control-plane/envoy/config/common/mutation_rules/v3"
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
+	listenerv3 "github.com/envoyproxy/go-control-plane/envoy/config/listener/v3"
+	routerv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/router/v3"
+	hcmv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/network/http_connection_manager/v3"
+	earlymutationv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/http/early_header_mutation/header_mutation/v3"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"spillway/internal/policy"
+)
+
+// maxRequestHeadersKB is above the 1 MiB that the gateway accepts.
+const maxRequestHeadersKB = 2048
+
+func (b *builder) listener(address *corev3.Address) *listenerv3.Listener {
+	return &listenerv3.Listener{
+		Name:    nodeID,
+		Address: address,
+		FilterChains: []*listenerv3.FilterChain{{Filters: []*listenerv3.Filter{{
+			Name:       "envoy.filters.network.http_connection_manager",
+			ConfigType: &listenerv3.Filter_TypedConfig{TypedConfig: b.pack(b.connectionManager())},
+		}}}},
+	}
+}
+
+func (b *builder) connectionManager() *hcmv3.HttpConnectionManager {
+	return &hcmv3.HttpConnectionManager{
+		StatPrefix: nodeID,
+		CodecType:  hcmv3.HttpConnectionManager_HTTP1,
+		RouteSpecifier: &hcmv3.HttpConnectionManager_Rds{Rds: &hcmv3.Rds{
+			RouteConfigName: policy.RouteConfigName,
+			ConfigSource:    fromADS(),
+		}},
+		HttpFilters: []*hcmv3.HttpFilter{b.httpFilter("envoy.filters.http.router", &routerv3.Router{
+			SuppressEnvoyHeaders: true,
+			// Counters by status cost CPU on each request, and the gateway has its own.
+			DynamicStats: wrapperspb.Bool(false),
+		})},
+		LocalReplyConfig: markLocalReplies(),
+
+		CommonHttpProtocolOptions: &corev3.HttpProtocolOptions{IdleTimeout: never(), MaxHeadersCount: wrapperspb.UInt32(maxHeaders)},
+		StreamIdleTimeout:         never(),
+		MaxRequestHeadersKb:       wrapperspb.UInt32(maxRequestHeadersKB),
+
+		// Envoy obeys x-envoy-max-retries from internal callers only, and takes no
+		// request with an x-forwarded-for as internal.
+		UseRemoteAddress:              wrapperspb.Bool(true),
+		InternalAddressConfig:         &hcmv3.HttpConnectionManager_InternalAddressConfig{UnixSockets: true},
+		EarlyHeaderMutationExtensions: b.removeOnArrival("x-forwarded-for"),
+
+		// Requests and answers pass as they are.
+		SkipXffAppend:                true,
+		GenerateRequestId:            wrapperspb.Bool(false),
+		NormalizePath:                wrapperspb.Bool(false),
+		PathWithEscapedSlashesAction: hcmv3.HttpConnectionManager_KEEP_UNCHANGED,
+		ServerHeaderTransformation:   hcmv3.HttpConnectionManager_PASS_THROUGH,
+		SchemeHeaderTransformation:   &corev3.SchemeHeaderTransformation{MatchUpstream: true},
+	}
+}
+
+func (b *builder) httpFilter(name string, config message) *hcmv3.HttpFilter {
+	return &hcmv3.HttpFilter{Name: name, ConfigType: &hcmv3.HttpFilter_TypedConfig{TypedConfig: b.pack(config)}}
+}
+
+func (b *builder) removeOnArrival(header string) []*corev3.TypedExtensionConfig {
+	return []*corev3.TypedExtensionConfig{{
+		Name: "envoy.http.early_header_mutation.header_mutation",
+		TypedConfig: b.pack(&earlymutationv3.HeaderMutation{
+			Mutations: []*mutationv3.HeaderMutation{{Action: &mutationv3.HeaderMutation_Remove{Remove: header}}},
+		}),
+	}}
+}
+
+// markLocalReplies lets the gateway tell Envoy's answers from a provider's.
+func markLocalReplies() *hcmv3.LocalReplyConfig {
+	anyStatus := &accesslogv3.StatusCodeFilter{Comparison: &accesslogv3.ComparisonFilter{
+		Op:    accesslogv3.ComparisonFilter_GE,
+		Value: &corev3.RuntimeUInt32{DefaultValue: 100},
+	}}
+	return &hcmv3.LocalReplyConfig{Mappers: []*hcmv3.ResponseMapper{{
+		Filter: &accesslogv3.AccessLogFilter{FilterSpecifier: &accesslogv3.AccessLogFilter_StatusCodeFilter{StatusCodeFilter: anyStatus}},
+		HeadersToAdd: []*corev3.HeaderValueOption{setHeader(policy.LocalReplyHeader, "%RESPONSE_FLAGS%")},
+	}}}
+}

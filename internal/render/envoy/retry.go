@@ -1,0 +1,73 @@
+package envoy
+
+import (
+	"fmt"
+	"time"
+
+	clusterv3 "github.com/envoyproxy/go-control-plane/envoy/config/cluster/v3"
+	mutationv3 "github.com/envoyproxy/go-control-plane/envoy/config/common/mutation_rules/v3"
+	routev3 "github.com/envoyproxy/go-control-plane/envoy/config/route/v3"
+	headermutationv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/header_mutation/v3"
+	codecv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/http/upstream_codec/v3"
+	hcmv3 "github.com/envoyproxy/go-control-plane/envoy/extensions/filters/network/http_connection_manager/v3"
+	matcherv3 "github.com/envoyproxy/go-control-plane/envoy/type/matcher/v3"
+	typev3 "github.com/envoyproxy/go-control-plane/envoy/type/v3"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"spillway/internal/policy"
+)
+
+// MaxRetryAfterSeconds is the longest Retry-After that Envoy sits out on one
+// step. A longer wait is better spent on the next step.
+const MaxRetryAfterSeconds = 2
+
+// Envoy retries when any one of its conditions holds, but a retry is right only
+// when the status, Retry-After and x-should-retry all allow it. So the three are
+// joined in one header, and that is matched.
+const retryFacts = "%RESP(:status)%;%RESP(retry-after)%;%RESP(x-should-retry)%"
+
+var retriableFacts = fmt.Sprintf("5[0-9][0-9];[0-%d]?;(true)?", MaxRetryAfterSeconds)
+
+// retryFactsFilters run on each attempt's answer, before the router judges it.
+func (b *builder) retryFactsFilters() []*hcmv3.HttpFilter {
+	return []*hcmv3.HttpFilter{
+		b.httpFilter("envoy.filters.http.header_mutation", &headermutationv3.HeaderMutation{
+			Mutations: &headermutationv3.Mutations{ResponseMutations: []*mutationv3.HeaderMutation{{
+				Action: &mutationv3.HeaderMutation_Append{Append: setHeader(policy.RetryFactsHeader, retryFacts)},
+			}}},
+		}),
+		b.httpFilter("envoy.filters.http.upstream_codec", &codecv3.UpstreamCodec{}),
+	}
+}
+
+func retryPolicy(budget *policy.Budget) *routev3.RetryPolicy {
+	if budget.Retries == 0 {
+		return nil // which also spares Envoy its copy of the body
+	}
+	// Envoy refuses a pause of zero.
+	base := max(budget.BackoffBase.Std(), time.Millisecond)
+	return &routev3.RetryPolicy{
+		RetryOn:    "retriable-headers,connect-failure,refused-stream,reset",
+		NumRetries: wrapperspb.UInt32(uint32(budget.Retries)),
+		RetriableHeaders: []*routev3.HeaderMatcher{headerMatches(policy.RetryFactsHeader, &matcherv3.StringMatcher{
+			MatchPattern: &matcherv3.StringMatcher_SafeRegex{SafeRegex: &matcherv3.RegexMatcher{Regex: retriableFacts}},
+		})},
+		RetryBackOff: &routev3.RetryPolicy_RetryBackOff{
+			BaseInterval: durationpb.New(base),
+			MaxInterval:  durationpb.New(max(budget.BackoffMax.Std(), base)),
+		},
+		RateLimitedRetryBackOff: &routev3.RetryPolicy_RateLimitedRetryBackOff{
+			ResetHeaders: []*routev3.RetryPolicy_ResetHeader{{Name: "retry-after", Format: routev3.RetryPolicy_SECONDS}},
+			MaxInterval:  durationpb.New(MaxRetryAfterSeconds * time.Second),
+		},
+	}
+}
+
+// retryBudget sets both fields even at zero: left out, they mean 20% and 3.
+func retryBudget(budget *policy.Budget) *clusterv3.CircuitBreakers_Thresholds_RetryBudget {
+	return &clusterv3.CircuitBreakers_Thresholds_RetryBudget{
+		BudgetPercent:       &typev3.Percent{Value: float64(budget.Percent)},
+		MinRetryConcurrency: wrapperspb.UInt32(uint32(budget.MinConcurrent)),
+	}
+}

@@ -1,0 +1,50 @@
+package envoy
+
+import (
+	"strings"
+
+	routev3 "github.com/envoyproxy/go-control-plane/envoy/config/route/v3"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"spillway/internal/policy"
+)
+
+// maxRetriedBody leaves room for what the gateway adds to the largest body.
+// Envoy would send a larger one once only.
+const maxRetriedBody = policy.MaxBody + 1<<20
+
+func routeConfig(routes []*routev3.Route) *routev3.RouteConfiguration {
+	return &routev3.RouteConfiguration{
+		Name: policy.RouteConfigName,
+		VirtualHosts: []*routev3.VirtualHost{{
+			Name:                          policy.RouteConfigName,
+			Domains:                       []string{"*"},
+			Routes:                        routes,
+			IncludeAttemptCountInResponse: true,
+			RequestBodyBufferLimit:        wrapperspb.UInt64(maxRetriedBody),
+		}},
+		RequestHeadersToRemove: []string{strings.ToLower(policy.RouteHeader), "x-envoy-internal", "x-forwarded-proto"},
+		// A provider must not pass for Envoy. Envoy marks its own answers after this.
+		ResponseHeadersToRemove: []string{strings.ToLower(policy.RetryFactsHeader), strings.ToLower(policy.LocalReplyHeader)},
+	}
+}
+
+// route rewrites neither host nor path, since a signature may cover them.
+func route(name string, budget *policy.Budget) *routev3.Route {
+	return &routev3.Route{
+		Name: name,
+		Match: &routev3.RouteMatch{
+			PathSpecifier: &routev3.RouteMatch_Prefix{Prefix: "/"},
+			Headers:       []*routev3.HeaderMatcher{headerMatches(policy.RouteHeader, exactly(name))},
+		},
+		Action: &routev3.Route_Route{Route: &routev3.RouteAction{
+			ClusterSpecifier: &routev3.RouteAction_Cluster{Cluster: name},
+			Timeout:          never(),
+			RetryPolicy:      retryPolicy(budget),
+		}},
+	}
+}
+
+// never turns a time-out off. The gateway keeps the time.
+func never() *durationpb.Duration { return durationpb.New(0) }
