@@ -48,7 +48,8 @@ controller-gen)
 	pin=v$CONTROLLER_GEN source=(from_go "sigs.k8s.io/controller-tools/cmd/controller-gen@v$CONTROLLER_GEN")
 	;;
 golangci-lint)
-	pin=$GOLANGCI_LINT conda=golangci-lint=$GOLANGCI_LINT
+	# conda-forge's build prints a commit in place of the version.
+	pin="$GOLANGCI_LINT|612004e358be" conda=golangci-lint=$GOLANGCI_LINT
 	source=(from_go "github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT")
 	;;
 *)
@@ -64,9 +65,8 @@ mkdir -p bin
 work=$(mktemp -d "$PWD/bin/.install.XXXXXX")
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
 
-if [[ $conda ]] && command -v micromamba >/dev/null; then
-	from_conda "$conda" || "${source[@]}"
-else
+if ! { [[ $conda ]] && command -v micromamba >/dev/null && from_conda "$conda" && is_pinned "$work/$name"; }; then
+	rm -f "$work/$name"
 	"${source[@]}"
 fi
 chmod +x "$work/$name"

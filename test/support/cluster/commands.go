@@ -1,0 +1,51 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"spillway/test/support/tools"
+)
+
+// Command prepares a program from bin/, or spillway, to run as the cluster's
+// administrator. It sees nothing of the user's environment, and so no other cluster.
+func (c *Cluster) Command(ctx context.Context, tool string, args ...string) *exec.Cmd {
+	path, err := tools.Find(tool)
+	cmd := exec.CommandContext(ctx, path, args...)
+	if err != nil {
+		cmd.Path, cmd.Err = tool, err
+	}
+	cmd.Env = []string{"KUBECONFIG=" + c.Kubeconfig, "HOME=" + c.dir}
+	return cmd
+}
+
+// Kubectl runs kubectl and returns its standard output.
+func (c *Cluster) Kubectl(ctx context.Context, args ...string) (string, error) {
+	return Output(c.Command(ctx, "kubectl", args...))
+}
+
+// Helm runs helm and returns its standard output.
+func (c *Cluster) Helm(ctx context.Context, args ...string) (string, error) {
+	return Output(c.Command(ctx, "helm", args...))
+}
+
+// Apply pipes YAML to kubectl apply.
+func (c *Cluster) Apply(ctx context.Context, namespace, manifests string) (string, error) {
+	cmd := c.Command(ctx, "kubectl", "apply", "--namespace", namespace, "--filename", "-")
+	cmd.Stdin = strings.NewReader(manifests)
+	return Output(cmd)
+}
+
+// Output runs cmd and returns its standard output. An error holds its standard error.
+func Output(cmd *exec.Cmd) (string, error) {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout, err := cmd.Output()
+	if err != nil {
+		err = fmt.Errorf("%s %s: %w: %s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, strings.TrimSpace(stderr.String()))
+	}
+	return string(stdout), err
+}
