@@ -1,0 +1,73 @@
+- name: relay
+  connect_timeout: 5s
+  load_assignment:
+    cluster_name: relay
+    endpoints:
+    - lb_endpoints:
+      - endpoint:
+          address:
+            socket_address:
+              address: 192.0.2.1
+              port_value: 8080
+  circuit_breakers:
+    thresholds:
+    - max_connections: 2147483647
+      max_pending_requests: 2147483647
+      max_requests: 2147483647
+      retry_budget:
+        budget_percent: {}
+        min_retry_concurrency: 0
+  typed_extension_protocol_options:
+    envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+      '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+      common_http_protocol_options:
+        idle_timeout: 55s
+        max_headers_count: 2000
+        max_response_headers_kb: 256
+      explicit_http_config:
+        http_protocol_options: {}
+      http_filters:
+      - name: envoy.filters.http.header_mutation
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          mutations:
+            response_mutations:
+            - append:
+                header:
+                  key: x-spillway-retry-facts
+                  value: '%RESP(:status)%;%RESP(retry-after)%;%RESP(x-should-retry)%'
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+      - name: envoy.filters.http.upstream_codec
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec
+  upstream_connection_options:
+    tcp_keepalive:
+      keepalive_probes: 3
+      keepalive_time: 30
+      keepalive_interval: 10
+---
+name: providers
+virtual_hosts:
+- name: providers
+  domains:
+  - '*'
+  routes:
+  - name: relay
+    match:
+      prefix: /
+      headers:
+      - name: x-spillway-route
+        string_match:
+          exact: relay
+    route:
+      cluster: relay
+      timeout: 0s
+  include_attempt_count_in_response: true
+  request_body_buffer_limit: "34603008"
+response_headers_to_remove:
+- x-spillway-retry-facts
+- x-spillway-envoy-flags
+request_headers_to_remove:
+- x-spillway-route
+- x-envoy-internal
+- x-forwarded-proto

@@ -1,0 +1,200 @@
+- name: by-address
+  connect_timeout: 5s
+  load_assignment:
+    cluster_name: by-address
+    endpoints:
+    - lb_endpoints:
+      - endpoint:
+          address:
+            socket_address:
+              address: 2001:db8::1
+              port_value: 8443
+  circuit_breakers:
+    thresholds:
+    - max_connections: 2147483647
+      max_pending_requests: 2147483647
+      max_requests: 2147483647
+      retry_budget:
+        budget_percent: {}
+        min_retry_concurrency: 0
+  typed_extension_protocol_options:
+    envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+      '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+      common_http_protocol_options:
+        idle_timeout: 55s
+        max_headers_count: 2000
+        max_response_headers_kb: 256
+      auto_config:
+        http2_protocol_options:
+          initial_stream_window_size: 524288
+          initial_connection_window_size: 1073741824
+          connection_keepalive:
+            interval: 30s
+            timeout: 20s
+      http_filters:
+      - name: envoy.filters.http.header_mutation
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          mutations:
+            response_mutations:
+            - append:
+                header:
+                  key: x-spillway-retry-facts
+                  value: '%RESP(:status)%;%RESP(retry-after)%;%RESP(x-should-retry)%'
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+      - name: envoy.filters.http.upstream_codec
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec
+  transport_socket:
+    name: envoy.transport_sockets.tls
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.transport_sockets.tls.v3.UpstreamTlsContext
+      common_tls_context:
+        tls_params:
+          tls_maximum_protocol_version: TLSv1_3
+        validation_context:
+          trusted_ca:
+            inline_string: |
+              -----BEGIN CERTIFICATE-----
+              MIIBjDCCATOgAwIBAgIUDbiEZ/XHEPwx9PDJnvzFiyALQLAwCgYIKoZIzj0EAwIw
+              GzEZMBcGA1UEAwwQc3BpbGx3YXktdGVzdC1jYTAgFw0yNzAxMDIxNzQ3MzVaGA8y
+              MTI2MTIwOTE3NDczNVowGzEZMBcGA1UEAwwQc3BpbGx3YXktdGVzdC1jYTBZMBMG
+              ByqGSM49AgEGCCqGSM49AwEHA0IABCHR8fRJy6y7oc/WLBoRBRmRC/TL+o8Iz3Jv
+              ONy8/sUTouezfcYYJIN6zJb6IvH3y0jz1aJ2nOJvb/4KT1BqXUOjUzBRMB0GA1Ud
+              DgQWBBRkM56046zvQVBaOrVF1hhqHgnviDAfBgNVHSMEGDAWgBRkM56046zvQVBa
+              OrVF1hhqHgnviDAPBgNVHRMBAf8EBTADAQH/MAoGCCqGSM49BAMCA0cAMEQCICwq
+              uzOUX7VobVKPXSGbmbMby5TXMHdH2huZ7lyhNoEfAiATTt7+yTTo3Ha7yJRv0I56
+              XylA8tqxqWz8qmRIj/Qfpw==
+              -----END CERTIFICATE-----
+          match_typed_subject_alt_names:
+          - san_type: IP_ADDRESS
+            matcher:
+              exact: 2001:db8::1
+  upstream_connection_options:
+    tcp_keepalive:
+      keepalive_probes: 3
+      keepalive_time: 30
+      keepalive_interval: 10
+- name: "no"
+  cluster_type:
+    name: envoy.cluster.dns
+    typed_config:
+      '@type': type.googleapis.com/envoy.extensions.clusters.dns.v3.DnsCluster
+      dns_failure_refresh_rate:
+        base_interval: 0.500s
+        max_interval: 5s
+      respect_dns_ttl: true
+      dns_lookup_family: ALL
+      all_addresses_in_single_endpoint: true
+  connect_timeout: 5s
+  load_assignment:
+    cluster_name: "no"
+    endpoints:
+    - lb_endpoints:
+      - endpoint:
+          address:
+            socket_address:
+              address: "no"
+              port_value: 80
+  circuit_breakers:
+    thresholds:
+    - max_connections: 2147483647
+      max_pending_requests: 2147483647
+      max_requests: 2147483647
+      retry_budget:
+        budget_percent: {}
+        min_retry_concurrency: 0
+  typed_extension_protocol_options:
+    envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
+      '@type': type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
+      common_http_protocol_options:
+        idle_timeout: 55s
+        max_headers_count: 2000
+        max_response_headers_kb: 256
+      explicit_http_config:
+        http_protocol_options: {}
+      http_filters:
+      - name: envoy.filters.http.header_mutation
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
+          mutations:
+            response_mutations:
+            - append:
+                header:
+                  key: x-spillway-retry-facts
+                  value: '%RESP(:status)%;%RESP(retry-after)%;%RESP(x-should-retry)%'
+                append_action: OVERWRITE_IF_EXISTS_OR_ADD
+      - name: envoy.filters.http.upstream_codec
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.filters.http.upstream_codec.v3.UpstreamCodec
+  upstream_connection_options:
+    tcp_keepalive:
+      keepalive_probes: 3
+      keepalive_time: 30
+      keepalive_interval: 10
+---
+name: providers
+virtual_hosts:
+- name: providers
+  domains:
+  - '*'
+  routes:
+  - name: by-address
+    match:
+      prefix: /
+      headers:
+      - name: x-spillway-route
+        string_match:
+          exact: by-address
+    route:
+      cluster: by-address
+      timeout: 0s
+      retry_policy:
+        retry_on: retriable-headers,connect-failure,refused-stream,reset
+        num_retries: 1
+        retry_back_off:
+          base_interval: 0.001s
+          max_interval: 0.001s
+        rate_limited_retry_back_off:
+          reset_headers:
+          - name: retry-after
+          max_interval: 2s
+        retriable_headers:
+        - name: x-spillway-retry-facts
+          string_match:
+            safe_regex:
+              regex: 5[0-9][0-9];[0-2]?;(true)?
+  - name: "no"
+    match:
+      prefix: /
+      headers:
+      - name: x-spillway-route
+        string_match:
+          exact: "no"
+    route:
+      cluster: "no"
+      timeout: 0s
+      retry_policy:
+        retry_on: retriable-headers,connect-failure,refused-stream,reset
+        num_retries: 1
+        retry_back_off:
+          base_interval: 0.001s
+          max_interval: 0.001s
+        rate_limited_retry_back_off:
+          reset_headers:
+          - name: retry-after
+          max_interval: 2s
+        retriable_headers:
+        - name: x-spillway-retry-facts
+          string_match:
+            safe_regex:
+              regex: 5[0-9][0-9];[0-2]?;(true)?
+  include_attempt_count_in_response: true
+  request_body_buffer_limit: "34603008"
+response_headers_to_remove:
+- x-spillway-retry-facts
+- x-spillway-envoy-flags
+request_headers_to_remove:
+- x-spillway-route
+- x-envoy-internal
+- x-forwarded-proto
