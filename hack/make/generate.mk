@@ -1,0 +1,20 @@
+##@ Generated files
+
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/bases
+
+.PHONY: generate
+generate: bin/controller-gen ## Write the API's deep-copy code.
+	bin/controller-gen object paths=./api/...
+
+.PHONY: manifests
+manifests: bin/controller-gen ## Write the CRDs.
+	bin/controller-gen crd paths=./api/... output:crd:dir=config/crd/bases
+
+.PHONY: verify-generated
+verify-generated: ## Regenerate, and fail if that changed a file.
+	@before=$$(mktemp -d) && trap 'rm -rf "$$before"' EXIT && \
+	tar -cf - $(GENERATED) | tar -xf - -C "$$before" && \
+	$(MAKE) --no-print-directory generate manifests && \
+	for path in $(GENERATED); do \
+		diff -ru "$$before/$$path" "$$path" || { echo "$$path was out of date; commit the new version" >&2; exit 1; }; \
+	done
