@@ -1,0 +1,94 @@
+package fakeprovider
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// Exchange is a call while it is being answered.
+type Exchange struct {
+	Call
+
+	ctx      context.Context
+	w        http.ResponseWriter
+	endpoint endpoint
+	log      *Log
+	record   *Call
+	// onEnd gives back what behaviours took for the length of the call.
+	onEnd []func()
+}
+
+func (x *Exchange) ended() bool { return x.Outcome != Pending }
+
+func (x *Exchange) run(b Behaviour) {
+	if b != nil && !x.ended() {
+		b.Serve(x)
+	}
+}
+
+// finish settles the outcome, once. It comes before the answer's last bytes.
+func (x *Exchange) finish(outcome Outcome) {
+	if x.ended() {
+		return
+	}
+	x.Outcome = outcome
+	for _, release := range x.onEnd {
+		release()
+	}
+	x.log.end(x)
+}
+
+// reply sends a whole answer.
+func (x *Exchange) reply(status int, contentType, body string) {
+	x.Status = status
+	if status < http.StatusBadRequest {
+		x.finish(Answered)
+	} else {
+		x.finish(Refused)
+	}
+	x.w.Header().Set("Content-Type", contentType)
+	x.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	x.w.WriteHeader(status)
+	_, _ = io.WriteString(x.w, body) // Nobody is left to tell of an error.
+}
+
+// send adds to a stream, which it begins if need be. The text leaves at the next
+// wait, or with the end of the answer.
+func (x *Exchange) send(text string) {
+	if x.Status == 0 {
+		x.Status = http.StatusOK
+		x.w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+		x.w.Header().Set("Cache-Control", "no-cache")
+	}
+	if _, err := io.WriteString(x.w, text); err != nil {
+		x.finish(Abandoned)
+	}
+}
+
+func (x *Exchange) flush() {
+	if x.Status != 0 && http.NewResponseController(x.w).Flush() != nil {
+		x.finish(Abandoned)
+	}
+}
+
+func (x *Exchange) sleep(d time.Duration) {
+	if d > 0 {
+		await(x, time.After(d))
+	}
+}
+
+// await sends what is pending, then blocks until done or until the caller leaves.
+func await[T any](x *Exchange, done <-chan T) {
+	if x.ended() {
+		return
+	}
+	x.flush()
+	select {
+	case <-done:
+	case <-x.ctx.Done():
+		x.finish(Abandoned)
+	}
+}
