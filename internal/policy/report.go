@@ -62,6 +62,9 @@ const (
 	Disabled StepState = "Disabled"
 )
 
+// StepStates lists the states from best to worst.
+var StepStates = []StepState{Serving, Limited, Unfit, Resting, Unavailable, Disabled}
+
 // The reasons for Unavailable.
 const (
 	ReasonProviderMissing   = "ProviderMissing"

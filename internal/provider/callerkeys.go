@@ -41,7 +41,8 @@ func (keys CallerKeys) addTo(header http.Header) {
 	}
 }
 
-func (keys CallerKeys) id() CredentialID {
+// ID tells these keys from all others.
+func (keys CallerKeys) ID() CredentialID {
 	var all strings.Builder
 	for _, key := range keys {
 		all.WriteString(key.Secret())

@@ -54,7 +54,7 @@ func (p *Provider) Passthrough() bool { return p.stored == nil }
 // CredentialID identifies the credential that a caller with these keys would use.
 func (p *Provider) CredentialID(keys CallerKeys) CredentialID {
 	if p.stored == nil {
-		return keys.id()
+		return keys.ID()
 	}
 	return p.stored.id()
 }

@@ -1,0 +1,63 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"spillway/internal/policy"
+	"spillway/internal/telemetry"
+)
+
+// longestRetryAfter is the most that Claude Code obeys. Above it, it fails at once.
+const longestRetryAfter = time.Minute
+
+// giveUp returns the error of a request that no step served.
+func (r *request) giveUp() *failure {
+	if !r.watched() {
+		return r.earliestError(func(s *step) bool { return s.verdict != "" })
+	}
+	if r.seat != nil && r.outOfTime() {
+		// A client that is told to come back must not do so before the cap has passed.
+		if _, f := r.sleep(r.record.Start.Add(r.waitCap()), nil, nil); f != nil {
+			return f
+		}
+	}
+
+	f := r.earliestError((*step).mayRecover)
+	f.outcome, f.retry = telemetry.Expired, true
+	f.Header.Set(errorHeader, codeExpired)
+	switch {
+	case r.isStopping():
+		f.outcome = telemetry.Shed
+		f.Header.Set(errorHeader, codeStopping)
+	case r.chain.watchdog.WhenExpired == policy.Fail:
+		f.retry = false
+	}
+	f.Header.Set(shouldRetryHeader, fmt.Sprint(f.retry))
+	setRetryAfter(f.Header, min(max(retryAfter(f.Header), time.Second), longestRetryAfter))
+	return f
+}
+
+// earliestError takes the earliest step in the chain, which stickiness may have moved.
+func (r *request) earliestError(counts func(*step) bool) *failure {
+	slices.SortFunc(r.steps, func(a, b step) int { return cmp.Compare(a.number, b.number) })
+	s := &r.steps[slices.IndexFunc(r.steps, func(s step) bool { return counts(&s) })]
+	if s.failure != nil && s.failure.Verdict == s.verdict {
+		return s.failure
+	}
+
+	// The step was passed over. What put a credential to rest is its user's to
+	// see; what put a shared step to rest was said to someone else.
+	f := r.ownError(s.rest.Status, codeResting, fmt.Sprintf("%s at %s is resting: %s", s.model, s.Provider, s.verdict))
+	if s.rest.Body != nil {
+		f.Header, f.Body = s.rest.Header.Clone(), s.rest.Body
+		f.Header.Set(errorHeader, codeResting)
+	}
+	if s.verdict == policy.Throttled && s.refusal != nil && s.refusal.StayAway > 0 {
+		setRetryAfter(f.Header, s.refusal.StayAway)
+	}
+	f.Verdict, f.provider, f.model = s.verdict, s.Provider, s.model
+	return f
+}

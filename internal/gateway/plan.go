@@ -1,0 +1,119 @@
+package gateway
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"spillway/internal/health"
+	"spillway/internal/policy"
+)
+
+// step is a link of a chain, as it stands for one request.
+type step struct {
+	*link
+	// model is the maker's name for the model that this step would be asked for.
+	model  string
+	health health.Step
+	// first marks the step whose refusal of a request is the caller's own fault.
+	first bool
+	progress
+}
+
+// progress is what a request has learnt of a step.
+type progress struct {
+	// verdict is the latest, from a call or from a refusal.
+	verdict policy.Verdict
+	// failure is that of the request's own latest call.
+	failure *failure
+	// refusal is set if the step was passed over the last time.
+	refusal *health.Refusal
+	// rest is the cause of the latest refusal.
+	rest health.Cause
+	// notBefore keeps one request from calling a step that does not rest again and again.
+	notBefore time.Time
+	// out is set once calling the step again cannot help.
+	out bool
+}
+
+// plan picks the chain and lists the steps that this request may use, in order.
+func (r *request) plan() *failure {
+	r.chain = r.table.pick(r.operation.Format.Protocol(), r.record.Model, r.record.Caller, r.in.Header)
+	r.record.Chain = r.chain.Name
+
+	before, only := r.steps, r.onlyModel()
+	r.steps = make([]step, 0, len(r.chain.links))
+	var obstacle *failure
+	for i := range r.chain.links {
+		l := &r.chain.links[i]
+		model := cmp.Or(l.Model, r.record.Model)
+		if l.Disabled || only != "" && model != only {
+			continue
+		}
+		if f := r.obstacle(l); f != nil {
+			obstacle = cmp.Or(obstacle, f)
+			continue
+		}
+		r.steps = append(r.steps, r.newStep(l, model, before))
+	}
+	if len(r.steps) == 0 {
+		return cmp.Or(obstacle, r.shed(http.StatusServiceUnavailable, codeNoStep, "every step of the chain is disabled"))
+	}
+	r.steps[0].first = true
+	r.putStickyStepFirst()
+	return nil
+}
+
+// onlyModel is the one model that a caller who turned fallback off may get: the
+// one it named, or for an alias, the one that the alias stands for first.
+func (r *request) onlyModel() string {
+	if !r.noFallback {
+		return ""
+	}
+	var first string
+	for _, l := range r.chain.links {
+		if l.Model == "" || l.Model == r.record.Model {
+			return r.record.Model
+		}
+		first = cmp.Or(first, l.Model)
+	}
+	return first
+}
+
+// obstacle says why this request cannot use a link, or is nil.
+func (r *request) obstacle(l *link) *failure {
+	if _, err := r.table.problem(l); err != nil {
+		return r.shed(http.StatusServiceUnavailable, codeNoStep, err.Error())
+	}
+	switch {
+	case !l.provider.Serves(r.operation):
+		return r.reject(http.StatusNotFound, codeNoStep, fmt.Sprintf("the provider %s does not serve this path", l.Provider))
+	case l.provider.Passthrough() && len(r.keys) == 0:
+		return r.reject(http.StatusUnauthorized, codeUnauthenticated, fmt.Sprintf("the provider %s needs your own API key", l.Provider))
+	}
+	return nil
+}
+
+func (r *request) newStep(l *link, model string, before []step) step {
+	s := step{link: l, model: model, health: health.Step{
+		Endpoint: l.provider.Endpoint, Credential: string(l.provider.CredentialID(r.keys)),
+		Model: l.provider.ModelName(model), Asked: model,
+		Breaker: l.provider.Breaker, Recovery: l.provider.Recovery,
+	}}
+	// After an edit, a step that was out gets a new chance and the others keep their pause.
+	if i := slices.IndexFunc(before, func(old step) bool { return old.health == s.health && !old.out }); i >= 0 {
+		s.progress = before[i].progress
+	}
+	return s
+}
+
+// replan moves a waiting request to the newest policy.
+func (r *request) replan() *failure {
+	r.table = r.Gateway.table.Load()
+	if f := r.authenticate(); f != nil {
+		return f
+	}
+	return r.plan()
+}

@@ -1,0 +1,72 @@
+package gateway
+
+import (
+	"net/http"
+	"time"
+
+	"spillway/internal/health"
+	"spillway/internal/policy"
+	"spillway/internal/telemetry"
+)
+
+// unfitness is a step's latest refusal of a request that it cannot serve.
+type unfitness struct {
+	status      int
+	since, last time.Time
+}
+
+// providerError judges an error by what it says, and by whose key and model it was.
+func (x *exchange) providerError(status int, body []byte) *failure {
+	judgement := x.operation.Format.Judge(status, body)
+	f := &failure{outcome: telemetry.Failed, blameless: judgement.OneFeature, Cause: health.Cause{
+		Verdict: judgement.Verdict, Status: status, RetryAfter: retryAfter(x.response.Header),
+		Header: http.Header{}, Body: body,
+	}}
+	copyEndToEnd(f.Header, x.response.Header)
+	// A client would follow a redirect with its gateway token.
+	f.Header.Del("Location")
+
+	s := x.step
+	if f.Verdict == policy.CredentialRefused && s.provider.Passthrough() {
+		f.Verdict = policy.CallerError
+	}
+	if f.Verdict != policy.CallerError {
+		return f
+	}
+	namedByPolicy := s.Model != "" || s.health.Model != s.model
+	if status != http.StatusUnauthorized && (!s.first || status == http.StatusNotFound && namedByPolicy) {
+		f.Verdict = policy.StepUnfit
+	} else {
+		f.outcome = telemetry.CallerError
+	}
+	return f
+}
+
+// settle records a failure with the step, for this request and for all others.
+func (x *exchange) settle(f *failure, ticket *health.Ticket) {
+	s, now := x.step, time.Now()
+	f.provider, f.model = s.Provider, s.model
+	s.failure, s.verdict, s.notBefore = f, f.Verdict, now.Add(x.pause(ticket, f))
+	s.out = f.Verdict != policy.Overloaded && f.Verdict != policy.Throttled && f.Verdict != policy.Failed
+
+	if f.blameless {
+		ticket.Void()
+	} else {
+		// The caller's copy of the header may still be changed.
+		cause := f.Cause
+		cause.Header = f.Header.Clone()
+		ticket.Failed(cause, x.attempts())
+	}
+	if f.Verdict == policy.StepUnfit && !x.operation.Counts {
+		unfit := &unfitness{status: f.Status, since: now, last: now}
+		if before := s.unfit.Load(); before != nil && before.current() {
+			unfit.since = before.since
+		}
+		s.unfit.Store(unfit)
+	}
+}
+
+// unfitFor is how long a step that nothing has called since shows as unfit.
+const unfitFor = 15 * time.Minute
+
+func (u *unfitness) current() bool { return time.Since(u.last) < unfitFor }

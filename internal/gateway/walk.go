@@ -1,0 +1,96 @@
+package gateway
+
+import (
+	"slices"
+	"time"
+
+	"spillway/internal/health"
+	"spillway/internal/policy"
+)
+
+// walk takes a request along its chain. It returns nil once the caller has been
+// answered, and otherwise the error to give.
+func (r *request) walk() *failure {
+	if f := r.plan(); f != nil {
+		return f
+	}
+	r.keepAlive()
+
+	var turn health.Turn
+	for {
+		if done, f := r.pass(turn); done {
+			return f
+		}
+		if !r.worthWaiting() {
+			break
+		}
+		var f *failure
+		if turn, f = r.wait(); f != nil {
+			return f
+		}
+		if turn.Ticket == nil && r.outOfTime() {
+			break
+		}
+	}
+	if done, f := r.lastResort(); done {
+		return f
+	}
+	return r.giveUp()
+}
+
+// pass calls each step that is open, in order. A request that waited for its turn
+// at one step still takes an earlier one that has opened since.
+func (r *request) pass(turn health.Turn) (done bool, f *failure) {
+	defer func() { turn.Ticket.Void() }()
+	for i := 0; i < len(r.steps); i++ {
+		s := &r.steps[i]
+		var ticket *health.Ticket
+		switch s.refusal = nil; {
+		case turn.Ticket != nil && turn.Step == &s.health:
+			ticket, turn.Ticket = turn.Ticket, nil
+		case s.out || s.notBefore.After(time.Now()):
+			continue
+		case !r.operation.Counts:
+			ticket, s.refusal = r.board.Admit(&s.health)
+		}
+		if s.refusal != nil {
+			s.verdict, s.rest = s.refusal.Verdict, s.refusal.Cause
+		} else if done, f = r.call(s, ticket); done {
+			return true, f
+		}
+		r.narrow(i)
+	}
+	return false, nil
+}
+
+// lastResort calls the steps that were passed over, since resting diverts but
+// never denies. One that rests is called only if no provider has seen the request.
+func (r *request) lastResort() (done bool, f *failure) {
+	for i := 0; i < len(r.steps); i++ {
+		s := &r.steps[i]
+		if s.out || s.refusal == nil || s.refusal.StayAway > 0 || r.seen && (s.refusal.Resting || r.seat != nil) {
+			continue
+		}
+		s.refusal = nil
+		if done, f = r.call(s, r.board.Insist(&s.health)); done {
+			return true, f
+		}
+		r.narrow(i)
+	}
+	return false, nil
+}
+
+// narrow rules out the later steps that the verdict on step i leaves no way to.
+func (r *request) narrow(i int) {
+	s := &r.steps[i]
+	switch {
+	case s.verdict == policy.StepUnfit:
+	case s.verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.verdict):
+		r.steps = r.steps[:i+1]
+	case s.verdict == policy.CredentialRefused || s.verdict == policy.OutOfMoney:
+		for j := i + 1; j < len(r.steps); j++ {
+			later := &r.steps[j]
+			later.out = later.out || later.health.Credential == s.health.Credential
+		}
+	}
+}
