@@ -9,12 +9,14 @@ import (
 
 var (
 	everyModel = phrases(`(all|every)( \w+)? models?`, `and( \w+)? other( \w+)? models`)
-	someModels = phrases(`(multiple|many|some|several|various|across)( \w+){0,2} models`)
-	recovery   = phrases(`recover\w*`, `returned`, `resolved`, `restored`, `normal`)
+	someModels = phrases(`(multiple|many|some|several|various|across)( \w+){0,2} models`, `claude [\d.]+ (models|family)`)
 	// feature is a part of the API that a plain request for a message does not need.
 	feature = phrases(`batch(es)?`, `files?`, `upload\w*`, `images?`, `pdfs?`, `code execution`, `web (search|fetch)`,
 		`token count\w*`, `count.tokens`, `skills`, `credits?`)
 )
+
+// maxStoryLength is how many bytes of a post are read. A long real one has 2 KB.
+const maxStoryLength = 64 << 10
 
 // story is a post's text and components, ready to be judged.
 type story struct {
@@ -28,11 +30,17 @@ type story struct {
 }
 
 func newStory(p *post) *story {
-	s := &story{title: clauses(p.Title), listed: p.listed(), families: newFamilies()}
+	left := maxStoryLength
+	take := func(text string) string {
+		text = text[:min(len(text), left)]
+		left -= len(text)
+		return text
+	}
+	s := &story{title: clauses(take(p.Title), false), listed: p.listed(), families: maps.Clone(knownFamilies)}
 	s.all = slices.Clone(s.title)
 	s.opening = s.all
 	for i, u := range slices.Backward(p.Updates) {
-		s.all = append(s.all, clauses(u.Body)...)
+		s.all = append(s.all, clauses(take(u.Body), u.Status == "monitoring" || slices.Contains(over, u.Status))...)
 		if i == len(p.Updates)-1 {
 			s.opening = s.all
 		}
@@ -67,6 +75,11 @@ func (s *story) models(text []clause) []model {
 		}
 	}
 	return slices.Collect(maps.Keys(impaired))
+}
+
+// speaksOfModels reports whether text is about models, named or not.
+func (s *story) speaksOfModels(text []clause) bool {
+	return len(s.models(text)) > 0 || reports(text, someModels) || reports(text, everyModel)
 }
 
 func (s *story) coversAllModels(named bool) bool {

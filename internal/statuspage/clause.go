@@ -15,16 +15,21 @@ type clause struct {
 	cleared bool
 }
 
+const told = `posted|listed|included|named|added|stated|reported|mentioned`
+
 var (
 	clauseEnd = regexp.MustCompile(`[.!?;] | (?:but|while|however|although|whereas),? `)
 	// What stands before these is fine, or was named by mistake.
 	clearsBefore = phrases(`un(affected|impacted)`, `(not|\w+n['’]t|never)( \w+){0,3} (affected|impacted)`,
-		`(working|operating|functioning|work|operate) (as|normally)`, `(is|are|remains?) (still |fully )?(available|operational|healthy)`,
-		`(posted|listed|included|named|added) (in error|by mistake)`)
-	// What stands after these is fine, or is offered as a way out.
+		`(remains?|still) (fully )?(available|operational|healthy)`,
+		`(`+told+`) in error`, `by mistake`, `(was|were) (incorrectly|mistakenly|erroneously) (`+told+`)`)
+	// What stands after these is fine.
 	clearsAfter = phrases(`(not|\w+n['’]t) (affect|impact)(ing)?`, `no (impact|effect)`, `unrelated to`, `except`,
-		`(incorrectly|mistakenly) (posted|listed|included|named|stated)`)
-	wayOut = phrases(`(re-?)?rout(ed|ing)`, `moved`, `switch(ed|ing)?`, `remains on`, `fall(ing|s)? ?back`,
+		`(we|update|post|title|incident)( previously)? (incorrectly|mistakenly|erroneously) (`+told+`)`)
+	// wellNow clears what it names only while the trouble lasts. Later it is news of recovery.
+	wellNow  = phrases(`(working|operating|functioning|work|operate) (as|normally)`, `(is|are) (fully )?(available|operational|healthy)`)
+	recovery = phrases(`recover\w*`, `returned`, `resolved`, `restored`, `now`, `again`, `back`, `normal`)
+	wayOut   = phrases(`(re-?)?routed`, `(is|are|still|temporarily) (re-?)?routing`, `moved`, `switch(ed|ing)? to`, `remains on`, `fall(ing|s)? ?back to`,
 		`recommend`, `workaround`, `in the meantime`, `(can|may|please)( still)? use`)
 )
 
@@ -34,8 +39,8 @@ func phrases(patterns ...string) *regexp.Regexp {
 }
 
 // clauses splits text, and leaves out advice: "switch to Haiku" says nothing
-// about the incident's reach.
-func clauses(text string) []clause {
+// about the incident's reach. mended means that a fix was out when it was written.
+func clauses(text string, mended bool) []clause {
 	var all []clause
 	add := func(text string, cleared bool) {
 		if text != "" {
@@ -46,11 +51,17 @@ func clauses(text string) []clause {
 		if at := wayOut.FindStringIndex(lower(s)); at != nil {
 			s = s[:at[0]]
 		}
-		if at := clearsAfter.FindStringIndex(lower(s)); at != nil {
+		lowered := lower(s)
+		switch at := clearsAfter.FindStringIndex(lowered); {
+		case at != nil:
 			add(s[:at[0]], false)
 			add(s[at[0]:], true)
-		} else {
-			add(s, clearsBefore.MatchString(lower(s)))
+		case clearsBefore.MatchString(lowered):
+			add(s, true)
+		case !wellNow.MatchString(lowered):
+			add(s, false)
+		case !mended && !recovery.MatchString(lowered):
+			add(s, true)
 		}
 	}
 	return all

@@ -1,7 +1,5 @@
 package statuspage
 
-import "maps"
-
 // families is a set of words that name a family of models.
 type families map[string]bool
 
@@ -15,11 +13,8 @@ var (
 		python java node tier version phase part day region zone`)
 	// titleWords stand beside a model's name, and look like names in Title Case.
 	titleWords = wordSet(`and are is on in for from model models error errors elevated increased degraded degradation
-		partial partially outage down unavailable performance latency issue issues requests service family fast`)
+		partial partially outage down unavailable performance latency issue issues requests service family fast new incident`)
 )
-
-// newFamilies returns the families that are known today.
-func newFamilies() families { return maps.Clone(knownFamilies) }
 
 // learn adds each word that is written as a family's name is, so that a new
 // family needs no new release: "Claude Lyric 6", "claude-lyric-6", "Claude 6
@@ -30,19 +25,19 @@ func (f families) learn(tokens []token, title bool) {
 			continue
 		}
 		before, next := at(tokens, i-1), at(tokens, i+1)
-		versioned := next.version != "" && len(next.version) != 2
+		plain := !t.hyphenated && next.version != "" && len(next.version) != 2
 		inList := listMarks[before.text] && at(tokens, i-2).version != "" && f[at(tokens, i-3).text]
 		switch {
 		case before.text == "claude" && (next.version != "" || next.text == "models"),
-			before.version >= "3" && at(tokens, i-2).text == "claude",
-			versioned && (title || inList) && endsName(at(tokens, i+2)):
+			before.version >= "3" && at(tokens, i-2).text == "claude" && endsName(next),
+			plain && (title || inList) && endsName(at(tokens, i+2)):
 			f[t.text] = true
 		}
 	}
 }
 
 func couldBeFamily(t token) bool {
-	return t.proper && isWord(t) && len(t.text) > 2 && len(t.text) <= maxFamilyLength &&
+	return (t.capitalized || t.hyphenated) && isWord(t) && len(t.text) > 2 && len(t.text) <= maxFamilyLength &&
 		!otherNames[t.text] && !titleWords[t.text] && !months[t.text]
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,6 +42,7 @@ type post struct {
 }
 
 type update struct {
+	Status     string `json:"status"`
 	Body       string `json:"body"`
 	Components []struct {
 		ID   string `json:"code"`
@@ -118,8 +120,10 @@ func (p *post) listed() []component {
 // firstTime returns the first value that is a time, as Kubernetes would store it.
 func firstTime(values ...string) time.Time {
 	for _, value := range values {
-		if t, err := time.Parse(time.RFC3339, value); err == nil {
-			return t.UTC().Truncate(time.Second)
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+			if t, err := time.Parse(layout, strings.Replace(value, " ", "T", 1)); err == nil {
+				return t.UTC().Truncate(time.Second)
+			}
 		}
 	}
 	return time.Time{}

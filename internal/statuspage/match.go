@@ -59,10 +59,9 @@ func (s Scope) providers() []policy.ProviderType {
 // names reports whether a request that pattern matches can be for a model of s.
 func (s Scope) names(pattern string) bool {
 	return slices.ContainsFunc(s.Names(), func(name string) bool {
-		tokens, known := tokenize(name), newFamilies()
-		known.learn(tokens, false)
-		if slices.Contains(s.Families, name) {
-			known[name] = true
+		tokens, known := tokenize(name), families{}
+		if i := slices.IndexFunc(tokens, func(t token) bool { return isWord(t) && t.text != "claude" }); i >= 0 {
+			known[tokens[i].text] = true
 		}
 		return slices.ContainsFunc(known.modelsIn(tokens), func(m model) bool { return m.matches(pattern, known) })
 	})

@@ -9,7 +9,7 @@ type mention struct {
 }
 
 // listMarks may stand between the entries of a list.
-var listMarks = wordSet(`, and or & + / ( models versions`)
+var listMarks = wordSet(`, and or & + / ( ) models versions new old latest`)
 
 // modelsIn returns the models and whole families that tokens name.
 func (f families) modelsIn(tokens []token) []model {

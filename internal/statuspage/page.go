@@ -17,9 +17,9 @@ type Page struct {
 	components map[policy.ProviderType][]Component
 }
 
-// notOpen are the statuses of what is over or yet to come. A status that is not
-// known counts as open, so that a new word never clears an incident.
-var notOpen = []string{"resolved", "postmortem", "scheduled", "completed"}
+// over lists the statuses that end a post. One that is not known leaves it open,
+// so that a new word never clears an incident.
+var over = []string{"resolved", "postmortem", "completed"}
 
 var componentImpacts = map[string]Impact{
 	"degraded_performance": ImpactMinor,
@@ -82,7 +82,7 @@ func (p *post) incident(pageURL string, planned bool) Incident {
 		Title:     bounded(p.Title, MaxTitleLength),
 		Impact:    ImpactUnknown,
 		Status:    bounded(p.Status, MaxNameLength),
-		Open:      !slices.Contains(notOpen, p.Status),
+		Open:      p.Status != "scheduled" && !slices.Contains(over, p.Status),
 		URL:       cmp.Or(webURL(p.Shortlink), webURL(strings.TrimSuffix(pageURL, "/")+"/incidents/"+url.PathEscape(p.ID))),
 		StartedAt: firstTime(p.PlannedFor, p.StartedAt, p.CreatedAt),
 		Scope:     attribute(p),

@@ -29,7 +29,8 @@ var (
 	notTheAPI = phrases(`(admin|compliance|analytics|usage|reports?|internal|upstream|party|github|google|bedrock|vertex( ai)?|foundry) apis?`,
 		`api (keys?|credits?|usage|accounts?|console|docs|documentation|reference)`)
 	// backOffice trouble is filed under the API, but fails no request.
-	backOffice = phrases(`billing`, `invoices?`, `payments?`, `purchas\w+`, `usage (report\w*|data)`, `analytics`, `admin api`)
+	backOffice      = phrases(`billing`, `invoices?`, `payments?`, `purchas\w+`, `usage (report\w*|data)`, `analytics`, `admin api`)
+	refusedRequests = phrases(`api (requests|calls)( \w+){0,3} (fail|reject)\w*`)
 	// product is anything of Anthropic's that is not the API.
 	product = phrases(productNames)
 	// onlyProduct clears the API without naming it.
@@ -41,18 +42,22 @@ var (
 )
 
 const productNames = `claude\.ai|console|platform\.claude\.com|claude code|cowork|desktop|mobile|apps?|claude (for|in) \w+|` +
-	`connectors?|artifacts?|docs|documentation|website|(log|sign)(ging|ing)?[ -]?(in|up|on)s?|sso`
+	`connectors?|artifacts?|docs|documentation|website|(support|www)\.\w+\.com|(log|sign)(ging|ing)?[ -]?(in|up|on)s?|sso`
 
 // providers returns the provider types that are impaired. The text decides;
 // where it is silent, the components do.
 func (s *story) providers() []policy.ProviderType {
-	if reports(s.title, backOffice) {
+	if reports(s.title, backOffice) && !reports(s.all, refusedRequests) {
 		return nil
 	}
 	listed := providersOf(s.listed)
-	aboutModels := len(s.models(s.title)) > 0 || reports(s.title, someModels) || reports(s.title, everyModel)
+	subject := s.title
+	if !s.speaksOfModels(subject) && !reports(subject, product) {
+		subject = s.opening
+	}
+	aboutModels := s.speaksOfModels(subject)
 	// Components are often ticked wholesale for an incident in one product.
-	aboutProduct := !aboutModels && reports(s.opening, product)
+	aboutProduct := reports(subject, product) && (!aboutModels || len(s.listed) == 0)
 
 	var impaired []policy.ProviderType
 	aboutCloud := false

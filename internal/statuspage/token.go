@@ -8,20 +8,20 @@ import (
 // token is a word, a number or a mark, in lower case.
 type token struct {
 	text string
-	// proper means that it is written as a name is: "Opus", or within "claude-opus-5".
-	proper bool
+	// capitalized is "Opus", but not "API". hyphenated is the same word in "claude-opus-5".
+	capitalized, hyphenated bool
 	// version is set for a number that can be a model's version: "4" or "4.5".
 	version string
 }
 
 var (
-	// Times, shares, sizes and builds (5:30, 5%, 5xx, 2.1.27) stay whole, and so are not versions.
-	tokenPattern   = regexp.MustCompile(`\d\d?-\d\d?\b|\d+(?:[.:∶]\d+)*[a-zA-Z%]*|[A-Za-z]+|[^ _*\x60-]`)
-	versionPattern = regexp.MustCompile(`^\d\d?(?:[.-]\d\d?)?$`)
+	// Dates, times, shares, sizes and builds (5:30, 5%, 5xx, 2.1.27) stay whole, and so are not versions.
+	tokenPattern   = regexp.MustCompile(`\d+/\d+/\d+|\d\d?-\d\d?\b|\d+(?:[.:∶]\d+)*[a-zA-Z%]*|[A-Za-z]+|[^ _*\x60-]`)
+	versionPattern = regexp.MustCompile(`^[1-9](?:[.-]\d\d?|\d(?:[.-]\d)?)?$`)
 
 	months = wordSet(`january february march april may june july august september october november december
 		jan feb mar apr jun jul aug sep sept oct nov dec`)
-	units = wordSet(`am pm utc pt pst pdt second seconds min mins minute minutes hour hours day days percent of times`)
+	units = wordSet(`am pm utc pt pst pdt second seconds min mins minute minutes hour hours day days percent of`)
 )
 
 func wordSet(words string) map[string]bool {
@@ -38,10 +38,12 @@ func tokenize(text string) []token {
 	tokens := make([]token, len(spans))
 	for i, span := range spans {
 		word := text[span[0]:span[1]]
-		t := token{text: lower(word)}
-		capitalized := word != t.text && word[1:] == t.text[1:]
-		t.proper = capitalized || strings.HasSuffix(text[:span[0]], "-")
-		tokens[i] = t
+		lowered := lower(word)
+		tokens[i] = token{
+			text:        lowered,
+			capitalized: word != lowered && word[1:] == lowered[1:],
+			hyphenated:  strings.HasSuffix(text[:span[0]], "-"),
+		}
 	}
 	for i, t := range tokens {
 		isDate := months[at(tokens, i-1).text] && !strings.Contains(t.text, ".")
