@@ -1,0 +1,122 @@
+// Package compiler turns one namespace's objects into what a gateway runs. It is
+// pure: it has no client and no clock, and the order of its input never matters.
+//
+// A broken object affects no other. It gets a Problem, and its last good version
+// goes on serving. Deleting an object always takes effect.
+package compiler
+
+import (
+	"fmt"
+	"slices"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+)
+
+// Input is one namespace's objects, with the CRDs' defaults applied.
+type Input struct {
+	// Gateway is the one to compile for.
+	Gateway *v1alpha1.ModelGateway
+	// GatewayNames are those of all the namespace's gateways. They tell a chain
+	// that has moved to another from one whose gateway is misspelt.
+	GatewayNames []string
+	Providers    []v1alpha1.ModelProvider
+	Chains       []v1alpha1.FallbackChain
+	Budgets      []v1alpha1.RetryBudget
+	Watchdogs    []v1alpha1.Watchdog
+	// LastGood is the Policy of this gateway's previous Result, or nil.
+	LastGood *policy.Policy
+}
+
+// Options describe where the result will run.
+type Options struct {
+	// SystemCAFile is Envoy's file of public roots. Empty means that of its image.
+	SystemCAFile string
+}
+
+// Result is the verdict on a gateway and on the objects that it uses.
+type Result struct {
+	// Policy is nil when nothing can be served. Problems then says why, and what
+	// was written before is best left alone.
+	Policy *policy.Policy
+	// Bundle holds Policy for every type of gateway, so that it can come back as
+	// LastGood. Only type Spillway has Envoy's files in it.
+	Bundle policy.Bundle
+	// Files are the other keys of the gateway's ConfigMap, such as LiteLLM's config.
+	Files map[string]string
+	// Secrets are the names of the Secrets to mount, sorted.
+	Secrets []string
+
+	// Problems keep an object's current version out of Policy. They are sorted by
+	// kind and name, and an object's first is its worst.
+	Problems []Problem
+	// Warnings are about policy that is legal and served, but unwise.
+	Warnings []Problem
+	// Unsupported are the settings that this type of gateway cannot honour.
+	Unsupported []v1alpha1.UnsupportedSetting
+}
+
+// Compile does not change its input.
+func Compile(in Input, opts Options) Result {
+	c := newCompilation(in, opts)
+	result, err := c.fitConfigMap()
+	if err != nil {
+		result.Policy = nil
+		result.Problems = append(result.Problems, c.gatewayKey().problem("", ReasonInvalid, "cannot be compiled: %v", err))
+	}
+	if result.Policy != nil {
+		result.Secrets = c.secrets(result.Policy)
+		result.Warnings = append(result.Warnings, advise(result.Policy, c.target)...)
+	}
+	sortProblems(result.Problems)
+	sortProblems(result.Warnings)
+	return result
+}
+
+// Check finds the problems that need no gateway to show: those of every provider,
+// used or not, and of chains whose gateway does not exist. The CRDs alone decide
+// whether a RetryBudget or a Watchdog is good. Check ignores Gateway and LastGood.
+func Check(in Input) []Problem {
+	var problems []Problem
+	for _, provider := range index(in.Providers) {
+		_, found := compileProvider(provider)
+		problems = append(problems, found...)
+	}
+	for _, chain := range index(in.Chains) {
+		if !slices.Contains(in.GatewayNames, chain.Spec.Gateway) {
+			problems = append(problems, missingGateway(chain))
+		}
+	}
+	sortProblems(problems)
+	return problems
+}
+
+// build compiles and renders, with the edits to the held objects left out.
+func (c *compilation) build(held map[objectKey]Problem) (Result, error) {
+	var result Result
+	result.Policy, result.Problems = c.link(held)
+	if result.Policy == nil {
+		return result, nil
+	}
+	out, err := c.target.translate(result.Policy, c.opts)
+	if err != nil {
+		return result, fmt.Errorf("writing the configuration for %s: %w", c.Gateway.Spec.Type, err)
+	}
+	result.Files, result.Unsupported = out.files, out.unsupported
+	result.Bundle, err = policy.Seal(result.Policy, out.clusters, out.routes)
+	return result, err
+}
+
+// secrets has those of unused providers too. Pods restart to mount a new Secret,
+// and that should not happen when a chain starts to use a provider in an outage.
+func (c *compilation) secrets(p *policy.Policy) []string {
+	names := []string{p.Gateway.CallersSecret}
+	for _, provider := range p.Providers {
+		names = append(names, provider.Auth.Secret)
+	}
+	for _, provider := range c.providers {
+		names = append(names, compileAuth(provider.Spec.Auth).Secret)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}

@@ -1,0 +1,73 @@
+package compiler
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+)
+
+func (l *linker) linkProvider(object *v1alpha1.ModelProvider) *policy.Provider {
+	key := objectKey{v1alpha1.ModelProviderKind, object.Name}
+	current, problems := compileProvider(object)
+	last := lastGoodOf(object, l.lastProviders[object.Name])
+	// Here the edit at fault is the provider's, so its chains are not stalled for it.
+	if last != nil && l.mayUse(last) && !l.mayUse(&current) {
+		problems = append(problems, key.problem("spec.auth", ReasonClientAuthRequired, "this is a stored credential, %s", l.clientAuthFix()))
+	}
+	if l.accept(key, problems) {
+		return &current
+	}
+	return last
+}
+
+func compileProvider(object *v1alpha1.ModelProvider) (policy.Provider, []Problem) {
+	spec := &object.Spec
+	provider := policy.Provider{
+		Source:     sourceOf(object),
+		Type:       policy.ProviderType(spec.Type),
+		Auth:       compileAuth(spec.Auth),
+		ModelNames: spec.ModelNames,
+		DropBetas:  spec.DropBetas,
+		DropFields: spec.DropFields,
+		Breaker: policy.Breaker{
+			MinFailures:      spec.Breaker.MinFailures,
+			FailurePercent:   spec.Breaker.FailurePercent,
+			MaxProbeInterval: duration(spec.Breaker.MaxProbeInterval),
+		},
+		Recovery: policy.Recovery{InitialRate: spec.Recovery.InitialRate, DoubleEvery: duration(spec.Recovery.DoubleEvery)},
+	}
+	for _, rename := range spec.RenameBetas {
+		provider.RenameBetas = append(provider.RenameBetas, policy.Rename(rename))
+	}
+	slices.SortFunc(provider.RenameBetas, func(a, b policy.Rename) int { return strings.Compare(a.From, b.From) })
+	if b := spec.Bedrock; b != nil {
+		provider.Bedrock = &policy.BedrockOptions{Region: b.Region, API: policy.BedrockAPI(b.API), RoleARN: b.RoleARN}
+	}
+	if v := spec.Vertex; v != nil {
+		provider.Vertex = &policy.VertexOptions{Region: v.Region, Project: v.Project}
+	}
+
+	key := objectKey{v1alpha1.ModelProviderKind, object.Name}
+	var problems []Problem
+	var err error
+	if provider.URL, err = cleanURL(cmp.Or(spec.URL, provider.DefaultURL())); err != nil {
+		problems = append(problems, key.problem("spec.url", ReasonInvalid, "%v", err))
+	}
+	if provider.CABundle, err = cleanCertificates(spec.CABundle); err != nil {
+		problems = append(problems, key.problem("spec.caBundle", ReasonInvalid, "%v", err))
+	}
+	return provider, problems
+}
+
+func compileAuth(auth v1alpha1.ProviderAuth) policy.Auth {
+	switch {
+	case auth.APIKey != nil:
+		return policy.Auth{Kind: policy.APIKey, Secret: auth.APIKey.SecretRef.Name, Key: auth.APIKey.SecretRef.Key}
+	case auth.WorkloadIdentity != nil:
+		return policy.Auth{Kind: policy.WorkloadIdentity}
+	}
+	return policy.Auth{Kind: policy.Passthrough}
+}

@@ -1,0 +1,26 @@
+package compiler
+
+import (
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+)
+
+var targets = map[v1alpha1.GatewayType]target{
+	v1alpha1.GatewaySpillway: spillway,
+}
+
+// target is one type of gateway.
+type target struct {
+	// runsGateway is true where Spillway serves the requests itself, and so
+	// authenticates callers and holds their requests.
+	runsGateway bool
+	// translate puts a policy in the target's terms.
+	translate func(*policy.Policy, Options) (translation, error)
+}
+
+// translation is what a target adds to the gateway's ConfigMap, and what it had to leave out.
+type translation struct {
+	clusters, routes []byte
+	files            map[string]string
+	unsupported      []v1alpha1.UnsupportedSetting
+}
