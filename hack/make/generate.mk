@@ -1,14 +1,15 @@
 ##@ Generated files
 
-GENERATED := api/v1alpha1/zz_generated.deepcopy.go config/crd/bases
+GENERATED := api/v1alpha1/zz_generated.deepcopy.go config charts
 
 .PHONY: generate
 generate: bin/controller-gen ## Write the API's deep-copy code.
 	bin/controller-gen object paths=./api/...
 
 .PHONY: manifests
-manifests: bin/controller-gen ## Write the CRDs.
+manifests: bin/controller-gen ## Write the CRDs and the operator's role.
 	bin/controller-gen crd paths=./api/... output:crd:dir=config/crd/bases
+	bin/controller-gen rbac:roleName=operator paths=./controllers output:rbac:dir=config/rbac
 
 .PHONY: verify-generated
 verify-generated: ## Regenerate, and fail if that changed a file.
