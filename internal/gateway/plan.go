@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"time"
 
@@ -34,6 +35,8 @@ type progress struct {
 	rest health.Cause
 	// notBefore keeps one request from calling a step that does not rest again and again.
 	notBefore time.Time
+	// round is the latest in which the step was called or passed over.
+	round int
 	// out is set once calling the step again cannot help.
 	out bool
 }
@@ -102,14 +105,20 @@ func (r *request) newStep(l *link, model string, before []step) step {
 		Model: l.provider.ModelName(model), Asked: model,
 		Breaker: l.provider.Breaker, Recovery: l.provider.Recovery,
 	}}
-	// After an edit, a step that was out gets a new chance and the others keep their pause.
-	if i := slices.IndexFunc(before, func(old step) bool { return old.health == s.health && !old.out }); i >= 0 {
+	// A step that an edit has not touched is the same step.
+	untouched := func(old step) bool {
+		return old.health == s.health && old.provider.Source == l.provider.Source && reflect.DeepEqual(old.Step, l.Step)
+	}
+	if i := slices.IndexFunc(before, untouched); i >= 0 {
 		s.progress = before[i].progress
 	}
 	return s
 }
 
-// replan moves a waiting request to the newest policy.
+// edited reports whether there is a newer policy than the request's.
+func (r *request) edited() bool { return r.table != r.Gateway.table.Load() }
+
+// replan moves a request to the newest policy.
 func (r *request) replan() *failure {
 	r.table = r.Gateway.table.Load()
 	if f := r.authenticate(); f != nil {

@@ -39,6 +39,8 @@ type request struct {
 
 	chain *chain
 	steps []step
+	// round counts passes along the chain.
+	round int
 	// seen is set once any provider has been called.
 	seen bool
 	// seat is held from the first wait until the request needs its body no more.

@@ -120,7 +120,6 @@ func (r *request) sleep(until time.Time, turns <-chan health.Turn, edited <-chan
 	case <-timer.C:
 	case <-r.stopping:
 	case <-edited:
-		f = r.replan()
 	case <-r.in.Context().Done():
 		f = abandoned
 	}

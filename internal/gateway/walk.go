@@ -28,7 +28,7 @@ func (r *request) walk() *failure {
 		if turn, f = r.wait(); f != nil {
 			return f
 		}
-		if turn.Ticket == nil && r.outOfTime() {
+		if turn.Ticket == nil && !r.edited() && r.outOfTime() {
 			break
 		}
 	}
@@ -42,25 +42,43 @@ func (r *request) walk() *failure {
 // at one step still takes an earlier one that has opened since.
 func (r *request) pass(turn health.Turn) (done bool, f *failure) {
 	defer func() { turn.Ticket.Void() }()
+	r.round++
 	for i := 0; i < len(r.steps); i++ {
-		s := &r.steps[i]
-		var ticket *health.Ticket
-		switch s.refusal = nil; {
-		case turn.Ticket != nil && turn.Step == &s.health:
-			ticket, turn.Ticket = turn.Ticket, nil
-		case s.out || s.notBefore.After(time.Now()):
-			continue
-		case !r.operation.Counts:
-			ticket, s.refusal = r.board.Admit(&s.health)
+		if r.edited() {
+			if f, i = r.replan(), 0; f != nil {
+				return true, f
+			}
 		}
-		if s.refusal != nil {
-			s.verdict, s.rest = s.refusal.Verdict, s.refusal.Cause
-		} else if done, f = r.call(s, ticket); done {
-			return true, f
+		s := &r.steps[i]
+		if ticket, open := r.admit(s, &turn); open {
+			if done, f = r.call(s, ticket); done {
+				return true, f
+			}
 		}
 		r.narrow(i)
 	}
 	return false, nil
+}
+
+// admit reports whether to call a step now. It takes the turn if that is the step's.
+func (r *request) admit(s *step, turn *health.Turn) (ticket *health.Ticket, open bool) {
+	if s.out || s.round == r.round {
+		return nil, false
+	}
+	s.round, s.refusal = r.round, nil
+	switch {
+	case r.operation.Counts:
+		return nil, true
+	case turn.Step == &s.health:
+		ticket, *turn = turn.Ticket, health.Turn{}
+		return ticket, true
+	case s.notBefore.After(time.Now()):
+		return nil, false
+	}
+	if ticket, s.refusal = r.board.Admit(&s.health); s.refusal != nil {
+		s.verdict, s.rest = s.refusal.Verdict, s.refusal.Cause
+	}
+	return ticket, s.refusal == nil
 }
 
 // lastResort calls the steps that were passed over, since resting diverts but
@@ -84,7 +102,7 @@ func (r *request) lastResort() (done bool, f *failure) {
 func (r *request) narrow(i int) {
 	s := &r.steps[i]
 	switch {
-	case s.verdict == policy.StepUnfit:
+	case s.verdict == "" || s.verdict == policy.StepUnfit:
 	case s.verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.verdict):
 		r.steps = r.steps[:i+1]
 	case s.verdict == policy.CredentialRefused || s.verdict == policy.OutOfMoney:

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"spillway/internal/policy"
+	"spillway/internal/server"
+	"spillway/internal/telemetry"
+)
+
+var _ = register(newGatewayCommand)
+
+// defaultBodyMemory is for a process whose memory has no known limit.
+const defaultBodyMemory = 512 << 20
+
+func newGatewayCommand() *cobra.Command {
+	var (
+		config                server.Config
+		configDir, secretsDir string
+		memoryLimit           int64
+	)
+	command := &cobra.Command{
+		Use:   "gateway",
+		Short: "Serve a compiled policy, as a gateway Pod does",
+		Long: `Serve the policy in a mounted ConfigMap, through the Envoy that shares the socket folder.
+The operator writes this command into each gateway's Deployment. To serve from
+manifests with no cluster, use "spillway run".`,
+		Example: `  spillway gateway --config-dir /etc/spillway/config --secrets-dir /etc/spillway/secrets --socket-dir /run/spillway`,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			log := telemetry.NewBatch(command.OutOrStdout())
+			defer log.Flush()
+			config.Log, config.BodyMemory = slog.New(slog.NewJSONHandler(log, nil)), defaultBodyMemory
+			if memoryLimit > 0 {
+				// The rest is for connections, answers and the collector's slack.
+				config.BodyMemory = memoryLimit / 2
+				debug.SetMemoryLimit(memoryLimit / 10 * 9)
+			}
+			s, err := server.Listen(config)
+			if err != nil {
+				return err
+			}
+			go s.FollowMounts(command.Context(), configDir, secretsDir)
+			return s.Run(command.Context())
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&configDir, "config-dir", "", "folder with the files of the gateway's ConfigMap")
+	flags.StringVar(&secretsDir, "secrets-dir", "", "folder with a folder for each Secret")
+	flags.StringVar(&config.SocketDir, "socket-dir", "", "folder for the unix sockets shared with Envoy")
+	flags.StringVar(&config.Listen, "listen", fmt.Sprintf(":%d", policy.ServePort), "address for callers")
+	flags.StringVar(&config.AdminListen, "admin-listen", fmt.Sprintf(":%d", policy.AdminPort), "address for probes, metrics and status")
+	flags.StringVar(&config.TLSDir, "tls-dir", "", "folder with tls.crt and tls.key; without it, callers use plain HTTP")
+	flags.Int64Var(&memoryLimit, "memory-limit", 0, "the container's memory limit in bytes, of which request bodies may take half")
+	flags.DurationVar(&config.ShutdownDelay, "shutdown-delay", 5*time.Second, "how long to serve on after SIGTERM, while Services catch up")
+	cobra.CheckErr(command.MarkFlagRequired("config-dir"))
+	cobra.CheckErr(command.MarkFlagRequired("socket-dir"))
+	return command
+}
