@@ -19,6 +19,8 @@ type Problem struct {
 	// Waiting is true when another object may yet come and put it right. Any
 	// other problem stalls its object.
 	Waiting bool
+	// MissingKind and MissingName are set when Reason is ReasonNotFound.
+	MissingKind, MissingName string
 }
 
 // The reasons of Result.Problems.
@@ -56,7 +58,9 @@ func (k objectKey) waiting(field, reason, format string, args ...any) Problem {
 }
 
 func (k objectKey) missing(field, kind, name string) Problem {
-	return k.waiting(field, ReasonNotFound, "there is no %s %q in this namespace; create it, or correct the name", kind, name)
+	p := k.waiting(field, ReasonNotFound, "there is no %s %q in this namespace; create it, or correct the name", kind, name)
+	p.MissingKind, p.MissingName = kind, name
+	return p
 }
 
 // sortProblems puts an object's stalls first, and otherwise keeps its fields in order.

@@ -1,8 +1,11 @@
 package compiler
 
 import (
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
+	"spillway/internal/render/workload"
 )
 
 var targets = map[v1alpha1.GatewayType]target{
@@ -16,6 +19,8 @@ type target struct {
 	runsGateway bool
 	// translate puts a policy in the target's terms.
 	translate func(*policy.Policy, Options) (translation, error)
+	// objects are what to apply, in order, with the Bundle's ConfigMap first.
+	objects func(*v1alpha1.ModelGateway, *Result, workload.Images) ([]runtime.ApplyConfiguration, error)
 }
 
 // translation is what a target adds to the gateway's ConfigMap, and what it had to leave out.

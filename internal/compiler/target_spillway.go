@@ -1,8 +1,13 @@
 package compiler
 
 import (
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
+	"spillway/internal/render/clients"
 	"spillway/internal/render/envoy"
+	"spillway/internal/render/workload"
 )
 
 var spillway = target{
@@ -10,5 +15,10 @@ var spillway = target{
 	translate: func(p *policy.Policy, opts Options) (translation, error) {
 		clusters, routes, err := envoy.Render(p, envoy.Options{SystemCAFile: opts.SystemCAFile})
 		return translation{clusters: clusters, routes: routes}, err
+	},
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) ([]runtime.ApplyConfiguration, error) {
+		w, err := workload.Render(gateway, result.Secrets, result.Bundle, images)
+		env := configMap(gateway, ClientsName(gateway), clients.Env(result.Policy, workload.URL(gateway)))
+		return []runtime.ApplyConfiguration{w.ConfigMap, w.Deployment, w.Service, w.PodDisruptionBudget, env}, err
 	},
 }

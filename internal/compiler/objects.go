@@ -1,0 +1,50 @@
+package compiler
+
+import (
+	"fmt"
+	"maps"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+	"spillway/internal/render/workload"
+)
+
+// Objects returns all that is to be applied for the gateway that result was
+// compiled for, in order. The first is the ConfigMap with the Bundle. There are
+// none when result has no Policy.
+func Objects(gateway *v1alpha1.ModelGateway, result Result, images workload.Images) ([]*unstructured.Unstructured, error) {
+	if result.Policy == nil {
+		return nil, nil
+	}
+	configurations, err := targetOf(gateway).objects(gateway, &result, images)
+	if err != nil {
+		return nil, err
+	}
+	objects := make([]*unstructured.Unstructured, len(configurations))
+	for i, configuration := range configurations {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(configuration)
+		if err != nil {
+			return nil, fmt.Errorf("converting a %T: %w", configuration, err)
+		}
+		objects[i] = &unstructured.Unstructured{Object: content}
+	}
+	return objects, nil
+}
+
+// ClientsName is the name of the ConfigMap for the envFrom of a gateway's callers.
+func ClientsName(gateway *v1alpha1.ModelGateway) string { return gateway.Name + "-clients" }
+
+func configMap(gateway *v1alpha1.ModelGateway, name string, data map[string]string) *corev1ac.ConfigMapApplyConfiguration {
+	return corev1ac.ConfigMap(name, gateway.Namespace).WithLabels(workload.Labels(gateway)).WithData(data)
+}
+
+// filesConfigMap is NAME-gateway for a type that runs nothing.
+func filesConfigMap(gateway *v1alpha1.ModelGateway, result *Result) *corev1ac.ConfigMapApplyConfiguration {
+	data := map[string]string{policy.PolicyFile: string(result.Bundle.Policy)}
+	maps.Copy(data, result.Files)
+	return configMap(gateway, workload.Name(gateway), data)
+}
