@@ -9,9 +9,9 @@ import (
 )
 
 // native is the dialect of a model's maker, and of relays that copy it.
-type native struct{ relay bool }
+type native struct{ kind policy.ProviderType }
 
-func newNative(spec policy.Provider) dialect { return native{relay: spec.Type == policy.Compatible} }
+func newNative(spec policy.Provider) dialect { return native{kind: spec.Type} }
 
 func (native) modelName(model string) string { return model }
 
@@ -26,8 +26,10 @@ func (native) shape(call *Call, modelName string) error {
 
 // present gives a relay both forms, since relays differ in which they read.
 func (n native) present(header http.Header, _ *Call, key string) {
-	header.Set("X-Api-Key", key)
-	if n.relay {
+	if n.kind != policy.OpenAI {
+		header.Set("X-Api-Key", key)
+	}
+	if n.kind != policy.Anthropic {
 		header.Set("Authorization", "Bearer "+key)
 	}
 }

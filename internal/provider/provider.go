@@ -50,6 +50,7 @@ type dialect interface {
 var dialects = map[policy.ProviderType]func(policy.Provider) dialect{
 	policy.Anthropic:  newNative,
 	policy.Compatible: newNative,
+	policy.OpenAI:     newNative,
 }
 
 // Provider is one account at one endpoint, ready to be called.
