@@ -28,12 +28,12 @@ help: ## Show this help.
 
 .PHONY: build
 build: ## Build bin/spillway.
-	go build -o bin/spillway ./cmd/spillway
+	go build -ldflags "$(LDFLAGS)" -o bin/spillway ./cmd/spillway
 
 .PHONY: demo
 demo: build $(CLUSTER_TOOLS) ## Ride out an outage on a local API server, with no key and no cluster.
 	go build -o bin/demo ./hack/demo
-	@SPILLWAY_BINARY=$(CURDIR)/bin/spillway bin/demo
+	@SPILLWAY_BINARY=$(CURDIR)/bin/spillway hack/isolate.sh bin/demo
 
 ##@ Development
 
@@ -43,7 +43,7 @@ test: build build-race $(TEST_TOOLS) ## Run the tests. PACKAGES=./internal/... p
 
 .PHONY: build-race
 build-race:
-	CGO_ENABLED=1 go build -race -o bin/race/spillway ./cmd/spillway
+	CGO_ENABLED=1 go build -race -ldflags "$(LDFLAGS)" -o bin/race/spillway ./cmd/spillway
 
 .PHONY: lint
 lint: bin/golangci-lint ## Run the linters.
