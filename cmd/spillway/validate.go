@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"spillway/internal/manifest"
+)
+
+var _ = register(newValidateCommand)
+
+const (
+	exitInvalid    exitError = 1
+	exitNotChecked exitError = 2
+)
+
+func newValidateCommand() *cobra.Command {
+	var files fileFlags
+	var output string
+	var rules manifest.Rules
+	notChecked := func(cmd *cobra.Command, err error) error {
+		cmd.PrintErrln("spillway:", err)
+		return exitNotChecked
+	}
+	cmd := &cobra.Command{
+		Use:   "validate -f FILE...",
+		Short: "Check a policy as the API server and the operator would, with no cluster",
+		Long: `Check a policy as the API server and the operator would, with no cluster. It
+also warns about policy that is legal but unwise, and names each setting that a
+gateway's type cannot honour.
+
+The exit code is 0 for a valid policy, 1 for an invalid one, and 2 when nothing
+was checked: a wrong flag, an unreadable file, or no Spillway object in the files.`,
+		Example: `  spillway validate -f policy.yaml
+
+  # In a pull request, failing on warnings too
+  kustomize build overlays/prod | spillway validate -f - --strict
+
+  # A team's chains, whose gateway and providers are kept elsewhere
+  spillway validate -f chains/ --allow-missing -o json`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if output != "text" && output != "json" {
+				return notChecked(cmd, fmt.Errorf("--output must be text or json, not %q", output))
+			}
+			set, err := files.parse()
+			if err == nil && len(set.Refused) == 0 {
+				err = set.Err()
+			}
+			if err != nil {
+				return notChecked(cmd, err)
+			}
+			report := set.Report(rules)
+			write := report.WriteText
+			if output == "json" {
+				write = report.WriteJSON
+			}
+			if err := write(cmd.OutOrStdout()); err != nil || report.Valid {
+				return err
+			}
+			return exitInvalid
+		},
+	}
+	files.bind(cmd)
+	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	cmd.Flags().BoolVar(&rules.Strict, "strict", false, "fail on warnings too")
+	cmd.Flags().BoolVar(&rules.AllowMissing, "allow-missing", false, "accept names of objects that the files do not hold")
+	cmd.SetFlagErrorFunc(notChecked)
+	return cmd
+}

@@ -1,0 +1,195 @@
+// Package manifest reads Spillway's objects from files, and gives the verdict of
+// the API server and the compiler on them without a cluster.
+package manifest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/compiler"
+)
+
+// Set is what some files hold.
+type Set struct {
+	// Namespaces have the objects that the API server would accept, with their
+	// defaults. They and their lists are sorted by name.
+	Namespaces []*Namespace
+	// Refused says why the other objects, and files that cannot be parsed, are left out.
+	Refused Findings
+	// Objects counts Spillway's objects, refused or not.
+	Objects int
+
+	written map[identity]*object
+	byKind  map[string][]identity
+	// unparsed is true when some file's objects are unknown.
+	unparsed bool
+}
+
+// Namespace is the objects that can refer to each other.
+type Namespace struct {
+	Name      string
+	Gateways  []v1alpha1.ModelGateway
+	Providers []v1alpha1.ModelProvider
+	Chains    []v1alpha1.FallbackChain
+	Budgets   []v1alpha1.RetryBudget
+	Watchdogs []v1alpha1.Watchdog
+	// Secrets holds the value of each key of each Secret, by their names.
+	Secrets map[string]map[string]string
+}
+
+// ErrNoObjects is for input that holds nothing of Spillway's, which is seldom meant.
+var ErrNoObjects = fmt.Errorf("the files hold no object of %s", v1alpha1.GroupVersion)
+
+// Parse puts objects that name no namespace in defaultNamespace. It ignores all
+// kinds but Spillway's and Secret.
+func Parse(files []File, defaultNamespace string) *Set {
+	s := &Set{written: map[identity]*object{}, byKind: map[string][]identity{}}
+	values := &valueReader{room: MaxInput}
+	var objects []*object
+	var admissions errgroup.Group
+	admissions.SetLimit(runtime.GOMAXPROCS(0))
+	for _, file := range files {
+		nodes, finding := documents(file)
+		if finding != nil {
+			s.Refused, s.unparsed = append(s.Refused, *finding), true
+		}
+		for _, node := range nodes {
+			if o := newObject(file.Name, node, defaultNamespace, values); o != nil {
+				objects = append(objects, o)
+				admissions.Go(func() error { o.admit(); return nil })
+			}
+		}
+	}
+	_ = admissions.Wait() // each object keeps its own errors
+
+	slices.SortStableFunc(objects, func(a, b *object) int { return a.compare(b.identity) })
+	for _, o := range objects {
+		s.add(o)
+	}
+	s.Refused = s.refusals(objects).sorted()
+	return s
+}
+
+// add is called in the order of identities.
+func (s *Set) add(o *object) {
+	if first := s.written[o.identity]; first != nil {
+		// kubectl would let the later one win, and so the order of the files decide.
+		if len(first.errors)+len(o.errors) == 0 && (!reflect.DeepEqual(first.content["spec"], o.content["spec"]) || !maps.Equal(first.secret, o.secret)) {
+			o.fail("metadata.name", ReasonDuplicate, "differs from the one of this name at "+first.place()+"; rename or remove one, or check each kustomize overlay's output on its own")
+		}
+		return
+	}
+	s.written[o.identity], s.byKind[o.kind] = o, append(s.byKind[o.kind], o.identity)
+	if o.kind != secretKind {
+		s.Objects++
+	}
+	if len(o.errors) > 0 {
+		return
+	}
+	if len(s.Namespaces) == 0 || s.Namespaces[len(s.Namespaces)-1].Name != o.namespace {
+		s.Namespaces = append(s.Namespaces, &Namespace{Name: o.namespace, Secrets: map[string]map[string]string{}})
+	}
+	ns := s.Namespaces[len(s.Namespaces)-1]
+	if o.kind == secretKind {
+		ns.Secrets[o.name] = o.secret
+	} else if err := kinds[o.kind].add(ns, o.content); err != nil {
+		o.fail("spec", compiler.ReasonInvalid, err.Error())
+	}
+}
+
+// refusals leaves out Secrets that no object names: they are other programs' business.
+func (s *Set) refusals(objects []*object) Findings {
+	named := map[identity]bool{}
+	for _, o := range objects {
+		for _, name := range []string{
+			textAt(o.node, "spec", "auth", "apiKey", "secretRef", "name"),
+			textAt(o.node, "spec", "clientAuth", "secretRef", "name"),
+			textAt(o.node, "spec", "tls", "secretRef", "name"),
+		} {
+			named[identity{o.namespace, secretKind, name}] = name != ""
+		}
+	}
+	findings := s.Refused
+	for _, o := range objects {
+		if o.kind != secretKind || named[o.identity] {
+			findings = append(findings, o.errors...)
+		}
+	}
+	return findings
+}
+
+// Err is nil when there are objects and none was refused.
+func (s *Set) Err() error {
+	if len(s.Refused) > 0 {
+		return s.Refused
+	}
+	if s.Objects == 0 {
+		return ErrNoObjects
+	}
+	return nil
+}
+
+// Gateway is one ModelGateway, with all that it could use.
+type Gateway struct {
+	compiler.Input
+	Secrets map[string]map[string]string
+}
+
+// Gateways returns those that match a choice of the form NAME or NAMESPACE/NAME,
+// or all for "". It is an error that there is none.
+func (s *Set) Gateways(choice string) ([]Gateway, error) {
+	var all, chosen []Gateway
+	for _, ns := range s.Namespaces {
+		in := ns.input()
+		for i := range ns.Gateways {
+			in.Gateway = &ns.Gateways[i]
+			all = append(all, Gateway{in, ns.Secrets})
+			if choice == "" || choice == in.Gateway.Name || choice == ns.Name+"/"+in.Gateway.Name {
+				chosen = append(chosen, all[len(all)-1])
+			}
+		}
+	}
+	switch {
+	case len(all) == 0:
+		return nil, errors.New("the files hold no ModelGateway")
+	case len(chosen) == 0:
+		return nil, fmt.Errorf("the files hold no ModelGateway %q, only %s", choice, names(all))
+	}
+	return chosen, nil
+}
+
+// Gateway is Gateways for a command that works on exactly one.
+func (s *Set) Gateway(choice string) (Gateway, error) {
+	chosen, err := s.Gateways(choice)
+	if err != nil {
+		return Gateway{}, err
+	}
+	if len(chosen) > 1 {
+		return Gateway{}, fmt.Errorf("the files hold several gateways; pick one with --gateway: %s", names(chosen))
+	}
+	return chosen[0], nil
+}
+
+func names(gateways []Gateway) string {
+	list := make([]string, len(gateways))
+	for i, g := range gateways {
+		list[i] = g.Gateway.Namespace + "/" + g.Gateway.Name
+	}
+	return strings.Join(list, ", ")
+}
+
+func (ns *Namespace) input() compiler.Input {
+	in := compiler.Input{Providers: ns.Providers, Chains: ns.Chains, Budgets: ns.Budgets, Watchdogs: ns.Watchdogs}
+	for _, gateway := range ns.Gateways {
+		in.GatewayNames = append(in.GatewayNames, gateway.Name)
+	}
+	return in
+}

@@ -1,0 +1,79 @@
+package manifest
+
+import (
+	"fmt"
+	"slices"
+
+	"spillway/internal/compiler"
+)
+
+// Compile returns the gateway's result, with its problems as errors and its
+// warnings and unsupported settings as warnings, each at its place in the files.
+// A chain that names no gateway of the files is an error too, for it may be meant for this one.
+func (s *Set) Compile(g Gateway, opts compiler.Options) (compiler.Result, Findings) {
+	result := compiler.Compile(g.Input, opts)
+	strays := compiler.Check(compiler.Input{GatewayNames: g.GatewayNames, Chains: g.Chains})
+	return result, slices.Concat(s.findings(g.Input, result), s.locate(g.Gateway.Namespace, Error, strays)).sorted()
+}
+
+func (s *Set) validate() Findings {
+	findings := slices.Clone(s.Refused)
+	for _, ns := range s.Namespaces {
+		in := ns.input()
+		findings = append(findings, s.locate(ns.Name, Error, compiler.Check(in))...)
+		for i := range ns.Gateways {
+			in.Gateway = &ns.Gateways[i]
+			findings = append(findings, s.findings(in, compiler.Compile(in, compiler.Options{}))...)
+		}
+	}
+	return findings.sorted()
+}
+
+func (s *Set) findings(in compiler.Input, result compiler.Result) Findings {
+	warnings := slices.Clone(result.Warnings)
+	for _, u := range result.Unsupported {
+		warnings = append(warnings, compiler.Problem{Kind: u.Kind, Name: u.Name, Field: u.Field, Reason: ReasonUnsupported, Message: u.Message})
+	}
+	return append(s.locate(in.Gateway.Namespace, Error, result.Problems), s.locate(in.Gateway.Namespace, Warning, warnings)...)
+}
+
+// locate leaves out a problem that only follows from another finding.
+func (s *Set) locate(namespace string, severity Severity, problems []compiler.Problem) Findings {
+	var findings Findings
+	hints := map[identity]string{}
+	for _, p := range problems {
+		missing := identity{namespace, p.MissingKind, p.MissingName}
+		if p.Reason == compiler.ReasonDependencyNotReady || p.Reason == compiler.ReasonNotFound && (s.written[missing] != nil || s.unparsed) {
+			continue
+		}
+		if p.Reason == compiler.ReasonNotFound {
+			if hints[missing] == "" {
+				hints[missing] = s.explainMissing(missing)
+			}
+			p.Message = hints[missing]
+		}
+		findings = append(findings, s.written[identity{namespace, p.Kind, p.Name}].finding(severity, p.Field, p.Reason, p.Message))
+	}
+	return findings
+}
+
+func (s *Set) explainMissing(id identity) string {
+	cause := fmt.Sprintf("the files hold no %s %q", id.kind, id.name)
+	var neighbours []string
+	for _, other := range s.byKind[id.kind] {
+		if other.name == id.name {
+			return fmt.Sprintf("%s in namespace %s, only in %s; objects refer to each other within one namespace", cause, id.namespace, other.namespace)
+		}
+		if other.namespace == id.namespace {
+			neighbours = append(neighbours, other.name)
+		}
+	}
+	// Among more than this, a near name is as likely chance, and slow to find.
+	const few = 100
+	if len(neighbours) <= few {
+		if meant := nearest(id.name, slices.Values(neighbours)); meant != "" {
+			return fmt.Sprintf("%s; did you mean %q?", cause, meant)
+		}
+	}
+	return cause + "; add it, or correct the name"
+}
