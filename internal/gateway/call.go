@@ -71,8 +71,17 @@ func (x *exchange) send(ctx context.Context, ticket *health.Ticket) *failure {
 	}
 	delete(call.Header, "Content-Encoding")
 	call.Header["Accept-Encoding"] = identity
-	// A request that has waited had its retries in its first round.
-	return x.dispatch(ctx, call, x.seat != nil || ticket != nil && (ticket.Probe || ticket.Paced && x.chain.watchdog != nil))
+	return x.dispatch(ctx, call, x.withholdsRetries(ticket))
+}
+
+// withholdsRetries is true for a probe, for a request that had its retries before
+// it waited, and at a strained step for one that has some other hope.
+func (x *exchange) withholdsRetries(ticket *health.Ticket) bool {
+	if ticket == nil {
+		return false
+	}
+	lastHope := x.chain.watchdog == nil && x.step == &x.steps[len(x.steps)-1]
+	return ticket.Probe || x.seat != nil || ticket.Strained && !lastHope
 }
 
 // dispatch leaves the provider's answer in x.response, or fails for want of one.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"time"
 
@@ -105,10 +104,7 @@ func (r *request) newStep(l *link, model string, before []step) step {
 		Model: l.provider.ModelName(model), Asked: model,
 		Breaker: l.provider.Breaker, Recovery: l.provider.Recovery,
 	}}
-	// A step that an edit has not touched is the same step.
-	untouched := func(old step) bool {
-		return old.health == s.health && old.provider.Source == l.provider.Source && reflect.DeepEqual(old.Step, l.Step)
-	}
+	untouched := func(old step) bool { return old.health == s.health && l.same(old.link) }
 	if i := slices.IndexFunc(before, untouched); i >= 0 {
 		s.progress = before[i].progress
 	}

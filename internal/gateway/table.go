@@ -3,6 +3,7 @@ package gateway
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -55,6 +56,12 @@ type link struct {
 	provider *provider.Provider
 	route    string
 	unfit    *atomic.Pointer[unfitness]
+}
+
+// same reports whether an edit has left a link as it was.
+func (l *link) same(old *link) bool {
+	return l.provider != nil && old.provider != nil &&
+		reflect.DeepEqual(l.Step, old.Step) && reflect.DeepEqual(l.provider.Provider, old.provider.Provider)
 }
 
 func emptyTable() *table {
@@ -125,7 +132,7 @@ func (t *table) resolve(spec *policy.Chain, routes map[routeKey]string, before *
 		if l.provider != nil && l.route == "" && !step.Disabled {
 			return nil, fmt.Errorf("chain %q has no route for step %d", spec.Name, l.number)
 		}
-		if before != nil && before.Source == spec.Source {
+		if before != nil && i < len(before.links) && l.same(&before.links[i]) {
 			l.unfit = before.links[i].unfit
 		}
 		c.links = append(c.links, l)

@@ -81,7 +81,7 @@ func (r *request) worthWaiting() bool {
 // pause is how long the request leaves a step alone after failing there. It is
 // short at first, and grows to a tenth of the time spent.
 func (r *request) pause(ticket *health.Ticket, f *failure) time.Duration {
-	if ticket != nil && (ticket.Probe || ticket.Paced) {
+	if ticket != nil && ticket.Paced {
 		// The gate sets the pace, and the request keeps its place at the head of the line.
 		return f.RetryAfter
 	}

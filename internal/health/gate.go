@@ -8,7 +8,9 @@ import (
 )
 
 const (
-	firstProbeAfter = time.Second
+	firstProbeAfter = 1500 * time.Millisecond
+	// probeSpread is the rest, in seconds, at which the pause between probes equals the rest.
+	probeSpread = 2.5
 	// mostHaste is how many times as often a step is probed while requests wait for it.
 	mostHaste = 3
 	// forgetAfter is how long a gate that nobody asks for keeps its state.
@@ -99,7 +101,7 @@ func (g *gate) due() time.Time {
 func (g *gate) probePause() time.Duration {
 	rested := g.lastProbe.Sub(g.since).Seconds()
 	longest := g.breaker.MaxProbeInterval.Std()
-	pause := min(max(seconds(math.Sqrt(2*rested)), firstProbeAfter), longest)
+	pause := min(max(seconds(math.Sqrt(probeSpread*rested)), firstProbeAfter), longest)
 	pause /= time.Duration(min(max(len(g.line), 1), mostHaste))
 	return max(pause, min(g.cause.RetryAfter, longest))
 }
@@ -153,13 +155,18 @@ func (g *gate) failed(c call, attempts int, cause Cause, now time.Time) {
 	}
 	g.run.failed(c, attempts, cause.Verdict == policy.Overloaded)
 
-	switch {
-	case g.state == policy.Resting:
-	case g.run.beyondChance(int(g.breaker.MinFailures), g.tolerated()):
+	if g.state == policy.Resting {
+		// The failures of an outage are not what is usual.
+		return
+	}
+	switch g.run.learn(attempts); {
+	case g.run.beyondChance(g.calls, int(g.breaker.MinFailures), g.tolerated()):
 		g.before.state, g.before.since = g.state, g.since
 		g.enter(policy.Resting, now)
 		g.lastProbe, g.restedAfter = now, g.calls
-	case g.state == policy.Serving && g.pace.limitIfFailing(now, g.recovery, g.tolerated(), int(g.breaker.MinFailures)):
+	case g.state == policy.Limited:
+		g.pace.brake(now, g.recovery)
+	case g.pace.limitIfFailing(now, g.recovery, g.tolerated(), int(g.breaker.MinFailures)):
 		g.enter(policy.Limited, now)
 	}
 }

@@ -15,7 +15,7 @@ const (
 	// trickle is the share of the initial rate below which the pace never falls.
 	trickle = 0.2
 	// lowestCalm bounds the attempts that one answer may cost.
-	lowestCalm = 0.15
+	lowestCalm = 0.2
 	// enough attempts make a sample worth acting on.
 	enough = 10
 	// bunching is how early a call may come, since callers do not arrive evenly.
@@ -75,6 +75,15 @@ func (p *pace) limitIfFailing(now time.Time, recovery policy.Recovery, tolerated
 	}
 	p.restart(now, max(headroom*s.servedRate(), float64(recovery.InitialRate)))
 	return true
+}
+
+// brake stops the doubling at the first sign of a limit. Left to the end of the
+// period, a queue would be let loose on a step that is already full.
+func (p *pace) brake(now time.Time, recovery policy.Recovery) {
+	s := p.tally.sample(p.started, now.Add(-p.lag+slotWidth), slotWidth, enough)
+	if initial := float64(recovery.InitialRate); p.rate > initial && p.calm.failed == 0 && s.yield() < 1/headroom {
+		p.rate, p.adjusted = min(p.rate, max(headroom*s.servedRate(), initial)), now
+	}
 }
 
 // adjust sets the rate for the next period, once one has passed. It reports

@@ -12,8 +12,9 @@ const (
 	// memory is roughly how many attempts the usual share of failures covers.
 	memory = 16
 	// worstUsual keeps a step that nearly always fails from never resting.
-	worstUsual = 0.85
-	maxRun     = 1024
+	worstUsual    = 0.85
+	strainedShare = 0.45
+	maxRun        = 1024
 )
 
 // run is the failures since the last call that was served.
@@ -64,7 +65,6 @@ func (r *run) drop(n int) {
 }
 
 func (r *run) failed(c call, attempts int, overload bool) {
-	r.learn(attempts)
 	if c.number < r.lastServed {
 		return
 	}
@@ -84,8 +84,12 @@ func (r *run) hasOverload() bool {
 	return slices.ContainsFunc(r.ended, func(e ending) bool { return e.overload })
 }
 
+// strained reports whether a retry is now likelier to add to an overload than to get through.
+func (r *run) strained() bool { return r.share > strainedShare }
+
 // beyondChance reports whether the step's usual failures cannot explain the run.
-func (r *run) beyondChance(minFailures int, tolerated float64) bool {
+// The more calls have been sent since the last answer, the more chances it had to occur.
+func (r *run) beyondChance(sent uint64, minFailures int, tolerated float64) bool {
 	if len(r.ended) == 0 {
 		return false
 	}
@@ -95,6 +99,6 @@ func (r *run) beyondChance(minFailures int, tolerated float64) bool {
 	}
 	stillOut := float64(r.ended[len(r.ended)-1].number-r.ended[0].number+1) - float64(len(r.ended))
 	return failures >= float64(minFailures) &&
-		math.Pow(r.usual, failures) <= chance &&
+		math.Pow(r.usual, failures)*float64(sent-r.lastServed) <= chance &&
 		failures/(failures+stillOut) >= max(tolerated, (1+r.usual)/2)
 }

@@ -33,8 +33,10 @@ type Cause struct {
 type Ticket struct {
 	// Probe is set when the step rests: the call tests it, and must not be retried.
 	Probe bool
-	// Paced is set when the step is short of capacity.
+	// Paced is set when a gate spaces out the calls to the step.
 	Paced bool
+	// Strained is set when so many calls fail that retries do more harm than good.
+	Strained bool
 
 	board *Board
 	step  *Step
@@ -47,10 +49,11 @@ func (b *Board) issue(step *Step, found gates, now time.Time) *Ticket {
 	for _, g := range found.all() {
 		if g != nil {
 			t.Probe = t.Probe || g.state == policy.Resting
-			t.Paced = t.Paced || g.state == policy.Limited
+			t.Paced = t.Paced || g.state != policy.Serving
 			g.admit(now)
 		}
 	}
+	t.Strained = t.Paced || found.shared.run.strained()
 	found.shared.calls++
 	t.call = call{number: found.shared.calls, sent: now}
 	return t

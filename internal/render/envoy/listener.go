@@ -82,7 +82,7 @@ func markLocalReplies() *hcmv3.LocalReplyConfig {
 		Value: &corev3.RuntimeUInt32{DefaultValue: 100},
 	}}
 	return &hcmv3.LocalReplyConfig{Mappers: []*hcmv3.ResponseMapper{{
-		Filter: &accesslogv3.AccessLogFilter{FilterSpecifier: &accesslogv3.AccessLogFilter_StatusCodeFilter{StatusCodeFilter: anyStatus}},
+		Filter:       &accesslogv3.AccessLogFilter{FilterSpecifier: &accesslogv3.AccessLogFilter_StatusCodeFilter{StatusCodeFilter: anyStatus}},
 		HeadersToAdd: []*corev3.HeaderValueOption{setHeader(policy.LocalReplyHeader, "%RESPONSE_FLAGS%")},
 	}}}
 }

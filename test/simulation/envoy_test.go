@@ -1,0 +1,135 @@
+package simulation
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"spillway/internal/jsonbody"
+	"spillway/internal/policy"
+	"spillway/internal/protocol"
+	"spillway/internal/sse"
+	"spillway/internal/upstream"
+)
+
+// envoy models the retries of one replica's Envoy, on one cluster.
+type envoy struct {
+	provider *provider
+	budget   policy.Budget
+
+	mu               sync.Mutex
+	active, retrying int
+}
+
+func (e *envoy) add(counter *int, n int) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	*counter += n
+}
+
+func (e *envoy) startRetry() bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.retrying >= max(int(e.budget.MinConcurrent), e.active*int(e.budget.Percent)/100) {
+		return false
+	}
+	e.retrying++
+	return true
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
+
+func (e *envoy) Send(ctx context.Context, request *upstream.Request) (*http.Response, error) {
+	body, err := jsonbody.Parse(bytes.Join(request.Body, nil))
+	if err != nil {
+		return nil, err
+	}
+	model, _ := body.Text("model")
+	for n := 1; ; n++ {
+		r := e.provider.decide(model)
+		e.add(&e.active, 1)
+		if r.status == 0 {
+			err = sleep(ctx, e.provider.firstToken)
+		} else {
+			err = sleep(ctx, e.provider.failure)
+		}
+		if n > 1 {
+			e.add(&e.retrying, -1)
+		}
+		retriable := r.status >= 500 && !r.inStream && !r.cut && r.retryAfter == 0 && !request.NoRetries
+		if err == nil && (!retriable || n > int(e.budget.Retries) || !e.startRetry()) {
+			return e.respond(ctx, model, r, n), nil
+		}
+		if e.add(&e.active, -1); err != nil {
+			return nil, err
+		}
+		if err := sleep(ctx, e.provider.jitter(min(e.budget.BackoffBase.Std()<<(n-1), e.budget.BackoffMax.Std()))); err != nil {
+			e.add(&e.retrying, -1)
+			return nil, err
+		}
+	}
+}
+
+func event(name, model string) string {
+	return string(sse.Format(name, fmt.Appendf(nil, `{"type":%q,"model":%q}`, name, model)))
+}
+
+func (e *envoy) respond(ctx context.Context, model string, r result, attempts int) *http.Response {
+	header := http.Header{"Content-Type": {sse.ContentType}, "X-Envoy-Attempt-Count": {strconv.Itoa(attempts)}}
+	status, failure := http.StatusOK, protocol.Messages{}.ErrorBody(r.status, "from "+model)
+	var body io.Reader
+	switch start := event("message_start", model); {
+	case r.status == 0 && r.cut:
+		body = strings.NewReader(start + event("content_block_start", model))
+	case r.status == 0:
+		body = io.MultiReader(strings.NewReader(start+event("content_block_start", model)),
+			pause{ctx, e.provider.answer}, strings.NewReader(event("message_stop", model)))
+	case r.cut:
+		body = strings.NewReader(start)
+	case r.inStream:
+		body = strings.NewReader(start + string(sse.Format("error", failure)))
+	default:
+		status, body = r.status, bytes.NewReader(failure)
+		header.Set("Content-Type", "application/json")
+		if r.retryAfter > 0 {
+			header.Set("Retry-After", fmt.Sprint(r.retryAfter.Seconds()))
+		}
+	}
+	return &http.Response{StatusCode: status, Header: header, Body: closer{body, func() { e.add(&e.active, -1) }}}
+}
+
+// pause is an empty reader that takes its time.
+type pause struct {
+	ctx context.Context
+	d   time.Duration
+}
+
+func (p pause) Read([]byte) (int, error) {
+	if err := sleep(p.ctx, p.d); err != nil {
+		return 0, err
+	}
+	return 0, io.EOF
+}
+
+type closer struct {
+	io.Reader
+	done func()
+}
+
+func (c closer) Close() error {
+	c.done()
+	return nil
+}

@@ -1,0 +1,155 @@
+package simulation
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"spillway/internal/gateway"
+	"spillway/internal/policy"
+)
+
+// world is a policy, a provider and a load.
+type world struct {
+	// models are the chain's steps; none means Opus, Sonnet and Haiku.
+	models []string
+	// maxWait is 30 s when zero, and no watchdog when negative.
+	maxWait time.Duration
+	faults  map[string]fault
+	timing  timing
+	// rate is in requests per second over all replicas, evenly spaced unless poisson is set.
+	rate     float64
+	poisson  bool
+	length   time.Duration
+	replicas int
+	seed     uint64
+	edit     func(*policy.Policy)
+}
+
+func (w *world) policy() *policy.Policy {
+	chain := policy.Chain{
+		Source: policy.Source{Name: "opus"}, Match: policy.Match{Models: []string{"*"}},
+		FallbackOn: []policy.Verdict{policy.Overloaded, policy.Failed, policy.Throttled},
+	}
+	if w.maxWait >= 0 {
+		chain.Watchdog = "patient"
+	}
+	if w.models == nil {
+		w.models = []string{opus, sonnet, haiku}
+	}
+	for _, model := range w.models {
+		chain.Steps = append(chain.Steps, policy.Step{Provider: "anthropic", Model: model, Budget: policy.DefaultBudget})
+	}
+	p := &policy.Policy{
+		Gateway: policy.Gateway{Provider: "anthropic", KeepAliveAfter: policy.Duration(4 * time.Minute)},
+		Providers: []policy.Provider{{
+			Source: policy.Source{Name: "anthropic"}, Type: policy.Anthropic, URL: "http://127.0.0.1",
+			Auth: policy.Auth{Kind: policy.Passthrough}, Breaker: policy.DefaultBreaker(), Recovery: policy.DefaultRecovery(),
+		}},
+		Budgets: []policy.Budget{policy.DefaultRetries()},
+		Watchdogs: []policy.Watchdog{{
+			Source: policy.Source{Name: "patient"}, MaxWait: policy.Duration(cmp.Or(w.maxWait, 30*time.Second)),
+			MaxWaiting: 10_000, WhenExpired: policy.HandBack,
+		}},
+		Chains: []policy.Chain{chain},
+		Routes: []policy.Route{{Name: "only", Provider: "anthropic", Budget: policy.DefaultBudget}},
+	}
+	if w.edit != nil {
+		w.edit(p)
+	}
+	return p
+}
+
+// start must be called in a bubble.
+func (w *world) start(t *testing.T) (*provider, []*gateway.Gateway) {
+	t.Helper()
+	p := w.policy()
+	endpoint := &provider{timing: cmp.Or(w.timing, quick), start: time.Now(), faults: w.faults, random: rand.New(rand.NewPCG(w.seed, 1))}
+	replicas := make([]*gateway.Gateway, max(w.replicas, 1))
+	for i := range replicas {
+		replicas[i] = gateway.New(gateway.Options{
+			Upstream: &envoy{provider: endpoint, budget: p.Budgets[0]}, BodyMemory: 1 << 30,
+			Metrics: prometheus.NewRegistry(), Log: slog.DiscardHandler,
+		})
+		if err := replicas[i].Apply(p, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return endpoint, replicas
+}
+
+type answer struct {
+	sent, took time.Duration
+	status     int
+	header     http.Header
+	body       string
+}
+
+func (a answer) served() bool { return strings.Contains(a.body, "message_stop") }
+
+// model is who served the request, or empty.
+func (a answer) model() string {
+	if !a.served() {
+		return ""
+	}
+	_, rest, _ := strings.Cut(a.body, `"model":"`)
+	model, _, _ := strings.Cut(rest, `"`)
+	return model
+}
+
+func (a answer) attempts() int {
+	n, _ := strconv.Atoi(cmp.Or(a.header.Get("X-Spillway-Attempts"), a.header.Get(http.TrailerPrefix+"X-Spillway-Attempts")))
+	return n
+}
+
+// ask sends one streaming request. Headers are pairs of name and value.
+func ask(ctx context.Context, g *gateway.Gateway, headers ...string) answer {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(`{"model":"`+opus+`","stream":true}`))
+	request.Header.Set("X-Api-Key", "key")
+	for pair := range slices.Chunk(headers, 2) {
+		request.Header.Set(pair[0], pair[1])
+	}
+	recorder, start := httptest.NewRecorder(), time.Now()
+	g.ServeHTTP(recorder, request)
+	return answer{took: time.Since(start), status: recorder.Code, header: recorder.Header(), body: recorder.Body.String()}
+}
+
+func (w world) run(t *testing.T) (h history) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		endpoint, replicas := w.start(t)
+		random := rand.New(rand.NewPCG(w.seed, 2))
+		var callers sync.WaitGroup
+		var mu sync.Mutex
+		for sent := time.Duration(0); sent < w.length; sent = time.Since(endpoint.start) {
+			replica := replicas[random.IntN(len(replicas))]
+			callers.Go(func() {
+				a := ask(t.Context(), replica)
+				a.sent = sent
+				mu.Lock()
+				defer mu.Unlock()
+				h.answers = append(h.answers, a)
+			})
+			gap := 1 / w.rate
+			if w.poisson {
+				gap *= random.ExpFloat64()
+			}
+			time.Sleep(time.Duration(gap * float64(time.Second)))
+		}
+		callers.Wait()
+		h.attempts = endpoint.attempts
+	})
+	return h
+}
