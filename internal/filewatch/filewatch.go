@@ -19,22 +19,25 @@ const (
 	settle = 50 * time.Millisecond
 )
 
-// Watcher remembers the state of all that lies under some paths.
-type Watcher struct {
-	roots []string
-	seen  state
-}
+// Watcher remembers what some files were last seen to be.
+type Watcher struct{ differs func() bool }
 
-type state map[string]fs.FileInfo
-
-// New notes the present state. Paths need not exist yet.
+// New watches all that lies under some paths, which need not exist yet.
 func New(roots ...string) *Watcher {
-	w := &Watcher{roots: roots}
-	w.seen = w.look()
-	return w
+	return Of(func() state { return look(roots) }, func(a, b state) bool { return maps.EqualFunc(a, b, same) })
 }
 
-// Next waits for a change since New or the last Next. It returns false once ctx ends.
+// Of watches whatever look returns.
+func Of[T any](look func() T, equal func(a, b T) bool) *Watcher {
+	seen := look()
+	return &Watcher{differs: func() bool {
+		before := seen
+		seen = look()
+		return !equal(before, seen)
+	}}
+}
+
+// Next waits for a change since the last one, or since the Watcher was made. It returns false once ctx ends.
 func (w *Watcher) Next(ctx context.Context) bool {
 	for changed, pause := false, interval; ; {
 		select {
@@ -42,26 +45,28 @@ func (w *Watcher) Next(ctx context.Context) bool {
 			return false
 		case <-time.After(pause):
 		}
-		if now := w.look(); !maps.EqualFunc(now, w.seen, same) {
-			w.seen, changed, pause = now, true, settle
+		if w.differs() {
+			changed, pause = true, settle
 		} else if changed {
 			return true
 		}
 	}
 }
 
+type state map[string]fs.FileInfo
+
 func same(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
-func (w *Watcher) look() state {
+func look(roots []string) state {
 	found := state{}
 	note := func(path string) {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			found[path] = info
 		}
 	}
-	for _, root := range w.roots {
+	for _, root := range roots {
 		note(root)
 		// What cannot be read is absent, which is a state like any other.
 		_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
