@@ -1,7 +1,7 @@
 # Opus, then Sonnet, then Haiku, on each caller's own API key. When all three are
 # overloaded, a request waits for up to four minutes.
 #
-# Callers set ANTHROPIC_BASE_URL=http://claude-gateway.NAMESPACE.svc:8080, or take
+# Callers set ANTHROPIC_BASE_URL=http://claude-gateway.NAMESPACE.svc, or take
 # that and more from the ConfigMap claude-clients with envFrom.
 apiVersion: spillway.dev/v1alpha1
 kind: ModelProvider
