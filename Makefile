@@ -41,6 +41,11 @@ demo: build $(CLUSTER_TOOLS) ## Ride out an outage on a local API server, with n
 test: build build-race $(TEST_TOOLS) ## Run the tests. PACKAGES=./internal/... picks some.
 	$(GO_TEST) $(PACKAGES)
 
+# A topic in hack/make adds what its tests need as a prerequisite.
+.PHONY: test-interop
+test-interop: build-race $(TEST_TOOLS) ## Run the tests against other projects' clients and gateways.
+	$(GO_TEST) -tags=interop ./test/interop/...
+
 .PHONY: build-race
 build-race:
 	CGO_ENABLED=1 go build -race -ldflags "$(LDFLAGS)" -o bin/race/spillway ./cmd/spillway
