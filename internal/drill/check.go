@@ -1,0 +1,103 @@
+package drill
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+)
+
+// Check is a figure of a drill, held to a threshold.
+type Check struct {
+	Measure  string `json:"measure"`
+	Target   string `json:"target"`
+	Measured string `json:"measured"`
+	Met      bool   `json:"met"`
+}
+
+// Threshold judges the outcome through the gateway.
+type Threshold func(*Outcome) Check
+
+// Judge records a check for each threshold, and reports whether all were met.
+func (r *Report) Judge(thresholds ...Threshold) bool {
+	for _, threshold := range thresholds {
+		r.Checks = append(r.Checks, threshold(&r.Spillway))
+	}
+	return !slices.ContainsFunc(r.Checks, func(c Check) bool { return !c.Met })
+}
+
+// MinSuccess is the least share of requests that must succeed, in percent.
+func MinSuccess(percent float64) Threshold {
+	return func(o *Outcome) Check { return atLeast("succeeded", o.Percent(o.Succeeded), percent) }
+}
+
+// MinFirstStep is the least share of requests that the first step must serve, in percent.
+func MinFirstStep(percent float64) Threshold {
+	return func(o *Outcome) Check { return atLeast("served by the first step", o.Percent(o.ServedBy[0]), percent) }
+}
+
+// MaxCalls is the most calls to providers that a request may cause on average.
+func MaxCalls(perRequest float64) Threshold {
+	return func(o *Outcome) Check {
+		got := o.CallsPerRequest()
+		return Check{"calls per request", fmt.Sprintf("at most %g", perRequest), formatCalls(got), got <= perRequest}
+	}
+}
+
+// MaxMedian is the longest median time to first content.
+func MaxMedian(limit time.Duration) Threshold {
+	return func(o *Outcome) Check {
+		return Within("median time to first content", o.ifAnySucceeded(o.MedianFirstContent), limit)
+	}
+}
+
+// MaxP99 is the longest time to first content for 99 requests in 100.
+func MaxP99(limit time.Duration) Threshold {
+	return func(o *Outcome) Check {
+		return Within("p99 time to first content", o.ifAnySucceeded(o.P99FirstContent), limit)
+	}
+}
+
+// MaxRecovery is how long after the fault requests may still miss the first step.
+func MaxRecovery(limit time.Duration) Threshold {
+	return func(o *Outcome) Check {
+		var last *Seconds
+		if o.Recovery != nil {
+			last = o.Recovery.LastFallback
+		}
+		return Within("last fallback after the fault", last, limit)
+	}
+}
+
+// Within checks a time, which is nil if the thing never happened.
+func Within(measure string, got *Seconds, limit time.Duration) Check {
+	check := Check{Measure: measure, Target: "at most " + Seconds(limit).String(), Measured: "not seen"}
+	if got != nil {
+		check.Measured, check.Met = got.String(), *got <= Seconds(limit)
+	}
+	return check
+}
+
+func (o *Outcome) ifAnySucceeded(s Seconds) *Seconds {
+	if o.Succeeded == 0 {
+		return nil
+	}
+	return &s
+}
+
+func atLeast(measure string, got, percent float64) Check {
+	target := fmt.Sprintf("%.4g%%", percent)
+	if percent < 100 {
+		target = "at least " + target
+	}
+	return Check{measure, target, formatPercent(got), got >= percent}
+}
+
+// formatPercent rounds down and formatCalls up, so that neither shows a miss as met.
+func formatPercent(percent float64) string {
+	return fmt.Sprintf("%g%%", math.Floor(percent*10+1e-9)/10)
+}
+
+func formatCalls(perRequest float64) string {
+	return fmt.Sprintf("%.2f", math.Ceil(perRequest*100-1e-9)/100)
+}
