@@ -1,0 +1,39 @@
+# Default settings, and a watchdog of 30 seconds.
+apiVersion: spillway.dev/v1alpha1
+kind: ModelProvider
+metadata: {name: anthropic}
+spec:
+  type: Anthropic
+  auth: {passthrough: {}}
+---
+apiVersion: spillway.dev/v1alpha1
+kind: ModelGateway
+metadata: {name: claude}
+spec: {provider: anthropic}
+---
+apiVersion: spillway.dev/v1alpha1
+kind: Watchdog
+metadata: {name: brief}
+spec: {maxWait: 30s}
+---
+apiVersion: spillway.dev/v1alpha1
+kind: FallbackChain
+metadata: {name: three-models}
+spec:
+  gateway: claude
+  match: {models: [claude-opus-5-6]}
+  steps:
+  - provider: anthropic
+  - model: claude-sonnet-5-6
+  - model: claude-haiku-5-5
+  watchdog: brief
+---
+apiVersion: spillway.dev/v1alpha1
+kind: FallbackChain
+metadata: {name: one-step}
+spec:
+  gateway: claude
+  match: {models: [claude-opus-5-5]}
+  steps:
+  - provider: anthropic
+  watchdog: brief
