@@ -30,7 +30,7 @@ type endpoint struct {
 }
 
 // endpoints has one list for each format.
-var endpoints = slices.Concat(anthropicEndpoints)
+var endpoints = slices.Concat(anthropicEndpoints, responsesEndpoints, chatEndpoints)
 
 func endpointFor(path string) endpoint {
 	for _, e := range endpoints {

@@ -16,7 +16,12 @@ const longestRetryAfter = time.Minute
 // giveUp returns the error of a request that no step served.
 func (r *request) giveUp() *failure {
 	if !r.watched() {
-		return r.earliestError(func(s *step) bool { return s.verdict != "" })
+		f := r.earliestError(func(s *step) bool { return s.verdict != "" })
+		if f.Verdict == policy.OutOfMoney {
+			// Clients retry a 429, and Claude Code's watchdog does so without end.
+			f.Header.Set(shouldRetryHeader, "false")
+		}
+		return f
 	}
 	if r.seat != nil && r.outOfTime() {
 		// A client that is told to come back must not do so before the cap has passed.
@@ -37,6 +42,10 @@ func (r *request) giveUp() *failure {
 	}
 	f.Header.Set(shouldRetryHeader, fmt.Sprint(f.retry))
 	setRetryAfter(f.Header, min(max(retryAfter(f.Header), time.Second), longestRetryAfter))
+	if !f.retry {
+		// Codex ignores x-should-retry, and takes Retry-After as leave to come back.
+		f.Header.Del(retryAfterHeader)
+	}
 	return f
 }
 

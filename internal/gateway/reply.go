@@ -46,12 +46,13 @@ func (r *request) keepAlive() {
 	if r.waitCap() <= after {
 		after += pingGrace
 	}
+	format, caller := r.reply.format, r.in.Header
 	r.reply.pingMu.Lock()
 	defer r.reply.pingMu.Unlock()
-	r.reply.pingTimer = time.AfterFunc(time.Until(r.record.Start.Add(after)), func() { r.reply.ping(every) })
+	r.reply.pingTimer = time.AfterFunc(time.Until(r.record.Start.Add(after)), func() { r.reply.ping(format.Ping(caller), every) })
 }
 
-func (p *reply) ping(every time.Duration) {
+func (p *reply) ping(event []byte, every time.Duration) {
 	p.pingMu.Lock()
 	defer p.pingMu.Unlock()
 	if p.pingTimer == nil {
@@ -62,7 +63,7 @@ func (p *reply) ping(every time.Duration) {
 		p.w.Header().Set("Cache-Control", "no-cache")
 		p.pinged = true
 	}
-	p.write(p.format.Ping())
+	p.write(event)
 	p.flush()
 	p.pingTimer.Reset(every)
 }

@@ -2,6 +2,8 @@ package protocol
 
 import (
 	"net/http"
+	"slices"
+	"strings"
 
 	"spillway/internal/policy"
 )
@@ -15,6 +17,59 @@ type Judgement struct {
 	// OneFeature marks an error about something that this request used. It says
 	// nothing about other requests, so nothing rests on it.
 	OneFeature bool
+}
+
+// Types and codes of errors: Anthropic's, then OpenAI's, then relays'.
+var (
+	spendLimits = []string{
+		"billing_error", "enforced_spend_limit_reached", "contract_spend_limit_reached",
+		"insufficient_quota", "credit_balance_exhausted", "billing_not_active", "billing_hard_limit_reached",
+		"organization_spend_limit_exceeded", "organization_usage_limit_exceeded", "project_spend_limit_exceeded",
+		"budget_exceeded",
+	}
+	oneFeature = []string{
+		"compaction_unavailable", "resumption_token_check_unavailable", "schema_compilation_rate_limit_exceeded",
+		"storage_not_ready", "cmek_key_unreachable",
+		"flex_unavailable", "resource_unavailable", "vector_store_timeout",
+	}
+	// A caller brings these about with a header or a prompt, yet they may come as 401 or 403.
+	callersDoing = []string{
+		"invalid_organization", "mismatched_organization", "invalid_project", "mismatched_project",
+		"content_policy_violation", "misalignment_policy_violation", "cyber_policy", "bio_policy", "content_filter",
+	}
+)
+
+func (f fault) judge(status int) Judgement {
+	switch {
+	case f.is(spendLimits...) || status == http.StatusBadRequest && saysOutOfMoney(f.message):
+		return Judgement{Verdict: policy.OutOfMoney}
+	case f.is(callersDoing...):
+		return Judgement{Verdict: policy.CallerError}
+	case status == http.StatusTooManyRequests && strings.HasPrefix(f.message, "Request too large"):
+		// This one request is over a whole minute's allowance, which no wait cures.
+		return Judgement{Verdict: policy.StepUnfit, OneFeature: true}
+	case f.overloaded():
+		status = StatusOverloaded
+	}
+	return Judgement{Verdict: verdictByStatus(status), OneFeature: f.is(oneFeature...)}
+}
+
+func (f fault) overloaded() bool { return f.mentions("overloaded") }
+
+// Anthropic's 400 has no code for these, only its wording.
+var spendLimitOpenings = []string{
+	"You have reached your specified API usage limits",
+	"You have reached your specified workspace API usage limits",
+	"Your credit balance is too low",
+}
+
+// saysOutOfMoney must not believe a caller, who could then rest a shared credential.
+// A validation error reads "field: problem", and the field's name is the caller's
+// own, perhaps so long that the rest is cut off.
+func saysOutOfMoney(message string) bool {
+	const longest = 256
+	return len(message) <= longest && !strings.Contains(message, ": ") &&
+		slices.ContainsFunc(spendLimitOpenings, func(opening string) bool { return strings.HasPrefix(message, opening) })
 }
 
 // verdictByStatus is the verdict on an error whose body adds nothing.
@@ -35,4 +90,44 @@ func verdictByStatus(status int) policy.Verdict {
 		return policy.CallerError
 	}
 	return policy.Failed
+}
+
+// invitesRetry reports whether clients take the error as one that time will cure.
+func (f fault) invitesRetry(status int) bool {
+	verdict := f.judge(status).Verdict
+	return verdict == policy.Overloaded || verdict == policy.Throttled
+}
+
+// httpStatus is the status that an error inside a stream would have had outside
+// one. Formats differ in their status for an overload.
+func (f fault) httpStatus(overloaded int) int {
+	if f.overloaded() {
+		return overloaded
+	}
+	if f.status != 0 {
+		return f.status
+	}
+	switch {
+	case f.mentions("rate_limit") || f.is("slow_down", "flex_unavailable", "resource_unavailable"):
+		return http.StatusTooManyRequests
+	case f.is("invalid_api_key"):
+		return http.StatusUnauthorized
+	case f.is("model_not_found"):
+		return http.StatusNotFound
+	case f.is("service_unavailable_error"):
+		return http.StatusServiceUnavailable
+	}
+	for status, kind := range messagesErrorTypes {
+		if kind == f.kind {
+			return status
+		}
+	}
+	switch {
+	case f.is(spendLimits...):
+		return http.StatusTooManyRequests
+	case f.is(callersDoing...) || f.mentions("invalid", "image", "context_length", "data_residency"):
+		// A response that failed has a code alone. As a 500, a bad image would count against the step.
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
 }

@@ -3,6 +3,8 @@
 package protocol
 
 import (
+	"net/http"
+
 	"spillway/internal/policy"
 	"spillway/internal/sse"
 )
@@ -27,8 +29,8 @@ type Format interface {
 	// FailureAsEvent is the reverse, for a caller who has been sent a 200. Retry
 	// says whether the caller's client should try again or report the error.
 	FailureAsEvent(status int, body []byte, retry bool) []byte
-	// Ping is an event that clients accept anywhere and ignore.
-	Ping() []byte
+	// Ping is an event that the client who sent these headers accepts first, and ignores.
+	Ping(caller http.Header) []byte
 }
 
 // Role is the part that an event plays in a stream.
@@ -62,6 +64,11 @@ const (
 var operations = map[string]Operation{
 	MessagesPath:    {Format: Messages{}},
 	CountTokensPath: {Format: Messages{}, Counts: true},
+
+	"/v1/responses":              {Format: Responses{}},
+	"/v1/responses/compact":      {Format: Responses{}},
+	"/v1/responses/input_tokens": {Format: Responses{}, Counts: true},
+	"/v1/chat/completions":       {Format: Chat{}},
 }
 
 // Lookup returns the operation that a POST to path performs.
@@ -71,4 +78,9 @@ func Lookup(path string) (Operation, bool) {
 }
 
 // ErrorFormat returns the format in which to report an error on any other path.
-func ErrorFormat(policy.ProviderType) Format { return Messages{} }
+func ErrorFormat(kind policy.ProviderType) Format {
+	if kind.Speaks(policy.AnthropicProtocol) {
+		return Messages{}
+	}
+	return Chat{}
+}
