@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"spillway/internal/intake"
+	"spillway/internal/provider"
 	"spillway/internal/sse"
 	"spillway/internal/telemetry"
 )
@@ -37,18 +38,33 @@ func isStream(response *http.Response) bool {
 	return strings.HasPrefix(response.Header.Get("Content-Type"), sse.ContentType)
 }
 
+// translate gives an answer the form of the model's maker. One that is only
+// forwarded, and is compressed, stays as it is.
+func (x *exchange) translate(call *provider.Call) *failure {
+	if encoding := x.response.Header.Get("Content-Encoding"); intake.Compressed(encoding) {
+		if call.Operation.Format == nil {
+			return nil
+		}
+		decoded, err := intake.Decompress(encoding, x.response.Body)
+		if err != nil {
+			return x.broken(err)
+		}
+		x.response.Header.Del("Content-Encoding")
+		x.response.Body, x.response.ContentLength = readCloser{decoded, x.response.Body}, -1
+	}
+	x.step.provider.Translate(call, x.response)
+	return nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
 // hold reads an answer for as long as it may still prove a failure. If it does
 // not, hold returns the function that sends it to the caller.
 func (x *exchange) hold() (func() telemetry.Outcome, *failure) {
-	var body io.Reader = x.response.Body
-	if encoding := x.response.Header.Get("Content-Encoding"); intake.Compressed(encoding) {
-		decoded, err := intake.Decompress(encoding, body)
-		if err != nil {
-			return nil, x.broken(err)
-		}
-		x.response.Header.Del("Content-Encoding")
-		body, x.response.ContentLength = decoded, -1
-	}
+	body := x.response.Body
 	switch {
 	case x.response.StatusCode >= http.StatusMultipleChoices:
 		// The status is verdict enough, even if the body is cut.

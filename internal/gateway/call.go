@@ -91,12 +91,20 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 		return x.ownError(status, codeUnreachable, fmt.Sprintf("cannot reach the provider %s: %s", s.Provider, why))
 	}
 	out, err := s.provider.Prepare(ctx, call, s.Step, x.keys)
+	if unfit, ok := errors.AsType[*provider.UnfitError](err); ok {
+		f := x.reject(unfit.Status, codeNoStep, fmt.Sprintf("the provider %s %s", s.Provider, unfit.Reason))
+		f.Verdict, f.blameless = policy.StepUnfit, true
+		return f
+	}
 	if err != nil {
 		f := unreachable(http.StatusServiceUnavailable, err.Error())
 		f.Verdict, f.blameless = policy.CredentialRefused, true
 		return f
 	}
 	out.Route, out.NoRetries, out.BeforeBlocking = s.route, noRetries, x.flush
+	if call.Stream && s.provider.LacksPings() {
+		out.WhenQuiet, out.Quiet = x.ping, min(pingEvery, max(x.table.Gateway.KeepAliveAfter.Std(), time.Second))
+	}
 
 	x.seen = true
 	if x.response, err = x.upstream.Send(ctx, out); err != nil {
@@ -108,14 +116,22 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 		why, _ := readError(x.response.Body)
 		return unreachable(http.StatusBadGateway, string(why))
 	}
-	s.provider.Translate(call, x.response)
-	return nil
+	return x.translate(call)
 }
 
 // flush runs only when the provider has nothing more to give at once, so events
 // that came together go out together and none is ever delayed.
 func (x *exchange) flush() {
 	if x.relaying {
+		x.reply.flush()
+	}
+}
+
+// ping speaks for a provider that has no pings of its own. Only whole events are
+// relayed, so it cannot split one.
+func (x *exchange) ping() {
+	if x.relaying {
+		x.reply.write(x.operation.Format.Ping(x.in.Header))
 		x.reply.flush()
 	}
 }

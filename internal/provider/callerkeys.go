@@ -6,7 +6,7 @@ import (
 )
 
 // KeyHeaders are the headers in which clients send an API key.
-var KeyHeaders = []string{"X-Api-Key", "Authorization", "Api-Key", "X-Goog-Api-Key"}
+var KeyHeaders = []string{apiKeyHeader, bearerHeader, "Api-Key", "X-Goog-Api-Key"}
 
 // CallerKey is one of KeyHeaders as a caller sent it.
 type CallerKey struct{ Header, Value string }

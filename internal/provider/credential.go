@@ -4,12 +4,20 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
+	"net/http"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
 	"spillway/internal/policy"
 	"spillway/internal/upstream"
+)
+
+const (
+	apiKeyHeader = "X-Api-Key"
+	bearerHeader = "Authorization"
 )
 
 // CredentialID tells credentials apart without revealing them. A new value of a
@@ -27,18 +35,20 @@ type credential interface {
 	// problem says why the credential cannot be had now, in words fit for status.
 	problem() error
 	// authorize is the last change made to a request.
-	authorize(ctx context.Context, call *Call, request *upstream.Request) error
-	// stop ends any work in the background.
-	stop()
+	authorize(ctx context.Context, request *upstream.Request) error
 }
 
-func newCredential(p *Provider, key string) credential {
-	if p.Auth.Kind == policy.Passthrough {
+// newCredential returns nil under passthrough.
+func (p *Provider) newCredential(secrets Secrets) credential {
+	switch {
+	case p.Auth.Kind == policy.Passthrough:
 		return nil
+	case p.Auth.Kind == policy.WorkloadIdentity && p.dialect.identity != nil:
+		return startIdentity(p.dialect.identity)
 	}
 	// Editors and echo leave a line ending, and some a byte order mark.
-	key = strings.TrimSpace(strings.TrimPrefix(key, "\ufeff"))
-	stored := &apiKey{dialect: p.dialect, key: key, fingerprint: fingerprint(key)}
+	key := strings.TrimSpace(strings.TrimPrefix(secrets[p.Auth.Secret][p.Auth.Key], "\ufeff"))
+	stored := &apiKey{headers: p.dialect.keyHeaders, key: key, fingerprint: fingerprint(key)}
 	switch {
 	case key == "":
 		stored.unusable = fmt.Errorf("the key %s of Secret %s is missing or empty", p.Auth.Key, p.Auth.Secret)
@@ -54,9 +64,9 @@ func (p *Provider) Passthrough() bool { return p.stored == nil }
 // CredentialID identifies the credential that a caller with these keys would use.
 func (p *Provider) CredentialID(keys CallerKeys) CredentialID {
 	if p.stored == nil {
-		return keys.ID()
+		return keys.ID() + CredentialID(p.dialect.account)
 	}
-	return p.stored.id()
+	return p.stored.id() + CredentialID(p.dialect.account)
 }
 
 // CredentialProblem says why the stored credential cannot be had, or is nil.
@@ -67,8 +77,40 @@ func (p *Provider) CredentialProblem() error {
 	return p.stored.problem()
 }
 
+func (p *Provider) authorize(ctx context.Context, request *upstream.Request, keys CallerKeys) error {
+	switch {
+	case p.stored != nil:
+		dropHeaders(request.Header, p.dialect.authHeaders)
+		return p.stored.authorize(ctx, request)
+	case p.dialect.movesKey && len(keys) > 0:
+		present(request.Header, keys[0].Secret(), p.dialect.keyHeaders...)
+	default:
+		keys.addTo(request.Header)
+	}
+	return nil
+}
+
+func dropHeaders(header http.Header, prefixes []string) {
+	if len(prefixes) == 0 {
+		return
+	}
+	maps.DeleteFunc(header, func(name string, _ []string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	})
+}
+
+func present(header http.Header, key string, names ...string) {
+	for _, name := range names {
+		if name == bearerHeader {
+			header[name] = []string{"Bearer " + key}
+		} else {
+			header[name] = []string{key}
+		}
+	}
+}
+
 type apiKey struct {
-	dialect     dialect
+	headers     []string
 	key         string
 	fingerprint CredentialID
 	unusable    error
@@ -76,9 +118,8 @@ type apiKey struct {
 
 func (k *apiKey) id() CredentialID { return k.fingerprint }
 func (k *apiKey) problem() error   { return k.unusable }
-func (k *apiKey) stop()            {}
 
-func (k *apiKey) authorize(_ context.Context, call *Call, request *upstream.Request) error {
-	k.dialect.present(request.Header, call, k.key)
+func (k *apiKey) authorize(_ context.Context, request *upstream.Request) error {
+	present(request.Header, k.key, k.headers...)
 	return k.unusable
 }

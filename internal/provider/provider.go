@@ -1,5 +1,6 @@
 // Package provider turns a caller's request into the call that one provider
-// expects, and that provider's answer back into the caller's format.
+// expects, and that provider's answer back into the caller's format. Start
+// reading at dialect.go.
 package provider
 
 import (
@@ -8,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"spillway/internal/jsonbody"
 	"spillway/internal/policy"
@@ -32,26 +34,14 @@ type Call struct {
 	UploadSize int64
 }
 
-// dialect is what sets one type of provider apart.
-type dialect interface {
-	// modelName is the provider's usual name for a model.
-	modelName(model string) string
-	// serves reports whether the provider has an operation, or for the zero
-	// Operation, paths beyond those.
-	serves(protocol.Operation) bool
-	// shape gives a call the provider's path, headers and body.
-	shape(call *Call, modelName string) error
-	// present puts a stored key where the provider looks for it.
-	present(header http.Header, call *Call, key string)
-	// translate makes an answer look as if the model's maker had sent it.
-	translate(call *Call, response *http.Response)
+// UnfitError is a call that this provider cannot take, though another might.
+type UnfitError struct {
+	Status int
+	// Reason completes a sentence that starts with the provider's name.
+	Reason string
 }
 
-var dialects = map[policy.ProviderType]func(policy.Provider) dialect{
-	policy.Anthropic:  newNative,
-	policy.Compatible: newNative,
-	policy.OpenAI:     newNative,
-}
+func (e *UnfitError) Error() string { return e.Reason }
 
 // Provider is one account at one endpoint, ready to be called.
 type Provider struct {
@@ -65,7 +55,8 @@ type Provider struct {
 	stored credential
 }
 
-func newProvider(spec policy.Provider, key string) (*Provider, error) {
+// newProvider leaves the credential to its caller.
+func newProvider(spec policy.Provider) (*Provider, error) {
 	address, err := url.Parse(spec.URL)
 	if err != nil {
 		return nil, fmt.Errorf("provider %s: %w", spec.Name, err)
@@ -74,16 +65,15 @@ func newProvider(spec policy.Provider, key string) (*Provider, error) {
 	if !known {
 		return nil, fmt.Errorf("provider %s: this version has no type %q", spec.Name, spec.Type)
 	}
-	p := &Provider{
+	d := newDialect(spec)
+	return &Provider{
 		Provider: spec,
 		// A wrong CA must not rest the providers that have the right one.
-		Endpoint: spec.URL + "\x00" + string(fingerprint(spec.CABundle)),
+		Endpoint: strings.TrimSuffix(spec.URL, d.root) + "\x00" + d.region + "\x00" + string(fingerprint(spec.CABundle)),
 		host:     address.Host,
-		prefix:   address.EscapedPath(),
-		dialect:  newDialect(spec),
-	}
-	p.stored = newCredential(p, key)
-	return p, nil
+		prefix:   strings.TrimSuffix(address.EscapedPath(), d.root) + d.root,
+		dialect:  d,
+	}, nil
 }
 
 // ModelName returns this provider's name for a model.
@@ -91,37 +81,73 @@ func (p *Provider) ModelName(model string) string {
 	if name, ok := p.ModelNames[model]; ok {
 		return name
 	}
+	if p.dialect.modelName == nil {
+		return model
+	}
 	return p.dialect.modelName(model)
 }
 
-// Serves reports whether the provider has the operation.
+// Serves reports whether the provider has the operation, or for the zero
+// Operation, paths beyond those.
 func (p *Provider) Serves(operation protocol.Operation) bool {
-	return (operation.Format == nil || p.Type.Speaks(operation.Format.Protocol())) && p.dialect.serves(operation)
+	if operation.Format == nil {
+		return !p.dialect.lacksOtherPaths
+	}
+	return p.Type.Speaks(operation.Format.Protocol()) && (!operation.Counts || !p.dialect.lacksCounting)
 }
 
+// Resells reports whether the provider has only some of the maker's models, so
+// that its 404 does not show a caller's model to be wrong.
+func (p *Provider) Resells() bool { return p.dialect.resells }
+
+// LacksPings reports whether the provider's streams need pings from the gateway.
+func (p *Provider) LacksPings() bool { return p.dialect.lacksPings }
+
 // Prepare consumes call and returns the request to send. The caller's keys go
-// into it only under passthrough. An error means that the credential cannot be had.
+// into it only under passthrough. An error is an *UnfitError, or else means that
+// the credential cannot be had.
 func (p *Provider) Prepare(ctx context.Context, call *Call, step *policy.Step, keys CallerKeys) (*upstream.Request, error) {
 	request := &upstream.Request{Method: call.Method, Host: p.host, Upload: call.Upload, UploadSize: call.UploadSize}
 	if call.Operation.Format != nil {
-		p.tailor(call, step)
-		if err := p.dialect.shape(call, p.ModelName(call.Model)); err != nil {
+		var err error
+		if request.Body, err = p.shape(call, step); err != nil {
 			return nil, err
 		}
-		request.Body = call.Body.Pieces()
 	}
 	request.Header, request.Target = call.Header, p.prefix+call.Path
 	if call.Query != "" {
 		request.Target += "?" + call.Query
 	}
-	if p.stored == nil {
-		keys.addTo(request.Header)
-		return request, nil
+	return request, p.authorize(ctx, request, keys)
+}
+
+func (p *Provider) shape(call *Call, step *policy.Step) ([][]byte, error) {
+	p.tailor(call, step)
+	_, listed := p.ModelNames[call.Model]
+	if err := p.dialect.shape(call, modelName{text: p.ModelName(call.Model), fromPolicy: listed || step.Model != ""}); err != nil {
+		return nil, err
 	}
-	return request, p.stored.authorize(ctx, call, request)
+	body := call.Body.Pieces()
+	if limit := p.dialect.maxBody; limit > 0 && sizeOf(body) > limit {
+		return nil, &UnfitError{Status: http.StatusRequestEntityTooLarge, Reason: fmt.Sprintf("takes no body over %d MiB", limit>>20)}
+	}
+	return body, nil
+}
+
+func sizeOf(pieces [][]byte) (size int) {
+	for _, piece := range pieces {
+		size += len(piece)
+	}
+	return size
 }
 
 // Translate makes a provider's answer look as if the model's maker had sent it.
+// The answer must not be compressed.
 func (p *Provider) Translate(call *Call, response *http.Response) {
-	p.dialect.translate(call, response)
+	if p.dialect.translate != nil {
+		p.dialect.translate(call, response)
+	}
+	if identity, ok := p.stored.(*workloadIdentity); ok && response.StatusCode == http.StatusUnauthorized {
+		identity.renewEarly()
+	}
 }

@@ -12,30 +12,36 @@ type Secrets map[string]map[string]string
 // Set is the providers of one policy, by name.
 type Set map[string]*Provider
 
-// Next builds the providers of a new policy. Those with workload identity that
-// have not changed carry over, with their cached tokens.
+// Next builds the providers of a new policy. A workload identity that the edit
+// has not touched carries over, with its token.
 func (s Set) Next(specs []policy.Provider, secrets Secrets) (Set, error) {
 	next := make(Set, len(specs))
 	for _, spec := range specs {
-		if old := s[spec.Name]; old != nil && spec.Auth.Kind == policy.WorkloadIdentity && reflect.DeepEqual(old.Provider, spec) {
-			next[spec.Name] = old
-			continue
-		}
-		p, err := newProvider(spec, secrets[spec.Auth.Secret][spec.Auth.Key])
+		p, err := newProvider(spec)
 		if err != nil {
 			next.StopAllBut(s)
 			return nil, err
+		}
+		if old := s[spec.Name]; old != nil && sameIdentity(&old.Provider, &spec) {
+			p.stored = old.stored
+		} else {
+			p.stored = p.newCredential(secrets)
 		}
 		next[spec.Name] = p
 	}
 	return next, nil
 }
 
-// StopAllBut ends the background work of the providers that kept does not share.
+func sameIdentity(a, b *policy.Provider) bool {
+	return a.Auth.Kind == policy.WorkloadIdentity && a.Auth == b.Auth &&
+		a.Type == b.Type && a.URL == b.URL && reflect.DeepEqual(a.Bedrock, b.Bedrock)
+}
+
+// StopAllBut ends the background work of the credentials that kept does not share.
 func (s Set) StopAllBut(kept Set) {
 	for name, p := range s {
-		if p.stored != nil && kept[name] != p {
-			p.stored.stop()
+		if identity, ok := p.stored.(*workloadIdentity); ok && (kept[name] == nil || kept[name].stored != p.stored) {
+			identity.stop()
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -85,7 +86,7 @@ func (c *Client) send(ctx context.Context, request *Request) (*http.Response, er
 		_ = answer.Close()
 		return nil, fmt.Errorf("reading Envoy's answer: %w", err)
 	}
-	conn.beforeBlocking = request.BeforeBlocking
+	conn.hooks = hooks{request.BeforeBlocking, request.WhenQuiet, request.Quiet}
 	answer.body, answer.reusable = response.Body, writeErr == nil && !response.Close
 	response.Body = answer
 
@@ -150,15 +151,30 @@ func (c *Client) CloseIdle() {
 
 type conn struct {
 	net.Conn
-	reader         *bufio.Reader
-	beforeBlocking func()
+	reader *bufio.Reader
+	hooks
+}
+
+// hooks are those of the request whose answer is being read.
+type hooks struct {
+	beforeBlocking, whenQuiet func()
+	quiet                     time.Duration
 }
 
 func (c *conn) Read(p []byte) (int, error) {
 	if c.beforeBlocking != nil {
 		c.beforeBlocking()
 	}
-	return c.Conn.Read(p)
+	if c.whenQuiet == nil {
+		return c.Conn.Read(p)
+	}
+	for {
+		_ = c.SetReadDeadline(time.Now().Add(c.quiet))
+		if n, err := c.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return n, err
+		}
+		c.whenQuiet()
+	}
 }
 
 func (c *conn) close() { _ = c.Close() }
@@ -187,7 +203,10 @@ func (a *answer) Close() error {
 	if conn == nil {
 		return nil
 	}
-	a.conn, conn.beforeBlocking = nil, nil
+	if conn.whenQuiet != nil {
+		_ = conn.SetReadDeadline(time.Time{})
+	}
+	a.conn, conn.hooks = nil, hooks{}
 	if a.detach() && a.reusable && a.readOut && a.client.keep(conn) {
 		return nil
 	}

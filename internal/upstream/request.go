@@ -9,6 +9,7 @@ import (
 	"net/http/httputil"
 	"strconv"
 	"sync"
+	"time"
 
 	"spillway/internal/policy"
 )
@@ -33,6 +34,10 @@ type Request struct {
 
 	// BeforeBlocking, if set, is called before each wait for more of the answer.
 	BeforeBlocking func()
+	// WhenQuiet, if set, is called for each Quiet that passes with no more of the
+	// answer's body. Like BeforeBlocking, it runs inside the body's Read.
+	WhenQuiet func()
+	Quiet     time.Duration
 }
 
 var heads = sync.Pool{New: func() any { return new(bytes.Buffer) }}

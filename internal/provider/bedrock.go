@@ -1,0 +1,131 @@
+package provider
+
+import (
+	"net/http"
+	"strings"
+
+	"spillway/internal/jsonbody"
+	"spillway/internal/policy"
+)
+
+const userProfileHeader = "Anthropic-User-Profile-Id"
+
+func newBedrock(spec policy.Provider) dialect {
+	options := *spec.Bedrock
+	d := dialect{
+		keyHeaders: []string{apiKeyHeader}, movesKey: true, identity: awsIdentity(options, "bedrock"),
+		authHeaders: []string{"X-Amz-", methodOverride},
+		region:      options.Region, account: options.Region, root: "/anthropic",
+		resells: true, lacksCounting: true, lacksOtherPaths: true, lacksPings: true, maxBody: 20 << 20,
+		modelName: bedrockModelNames(options.Region),
+		betas: cloudBetas(map[string]string{
+			"advanced-tool-use-2025-11-20":    "tool-search-tool-2025-10-19",
+			"extended-cache-ttl-2025-04-11":   "",
+			"prompt-caching-2024-07-31":       "",
+			"prompt-caching-scope-2026-01-05": "",
+		}),
+		dropFields: cloudDropFields,
+		shape:      shapeBedrockMessages,
+		translate:  translateBedrock,
+	}
+	switch {
+	case options.API == policy.BedrockInvokeModel:
+		d.keyHeaders, d.root, d.lacksCounting, d.shape = []string{bearerHeader}, "", false, shapeInvokeModel
+		d.betas["per-turn-control-2026-07-01"] = ""
+	case strings.Contains(spec.URL, "bedrock-mantle."):
+		d.identity, d.lacksCounting, d.modelName = awsIdentity(options, "bedrock-mantle"), false, mantleModelName
+	}
+	return d
+}
+
+// bedrockModelNames gives inference profiles, the only way to call current models on demand.
+func bedrockModelNames(region string) func(string) string {
+	prefix := "global.anthropic."
+	if strings.HasPrefix(region, "us-gov-") {
+		prefix = "us-gov.anthropic."
+	}
+	return func(model string) string {
+		switch name, date := splitDate(model); {
+		case !isClaude(model):
+			return model
+		case date != "":
+			return prefix + name + "-" + date + "-v1:0"
+		case model == "claude-opus-4-6":
+			return prefix + model + "-v1"
+		}
+		return prefix + model
+	}
+}
+
+func mantleModelName(model string) string {
+	if name, _ := splitDate(model); isClaude(name) {
+		return "anthropic." + name
+	}
+	return model
+}
+
+func shapeBedrockMessages(call *Call, model modelName) error {
+	forCloudFrontEnd(call)
+	userProfileToBody(call)
+	return modelInBody(call, model)
+}
+
+// userProfileToBody is needed because Bedrock ignores the header.
+func userProfileToBody(call *Call) {
+	if id := call.Header.Get(userProfileHeader); id != "" && !call.Operation.Counts {
+		call.Body = withDefault(call.Body, "user_profile_id", jsonbody.Quote(id))
+	}
+	delete(call.Header, userProfileHeader)
+}
+
+var bedrockErrors = cloudErrors{idHeader: "X-Amzn-Requestid", amend: amendBedrockError}
+
+func translateBedrock(call *Call, response *http.Response) {
+	setRequestID(response.Header, response.Header.Get(bedrockErrors.idHeader))
+	switch {
+	case response.StatusCode >= http.StatusBadRequest:
+		code, _, _ := strings.Cut(response.Header.Get("X-Amzn-Errortype"), ":")
+		bedrockErrors.translateError(response, code)
+	case strings.HasPrefix(response.Header.Get("Content-Type"), framesType):
+		translateFrames(response)
+	case call.Operation.Counts:
+		translateCount(response)
+	default:
+		bedrockErrors.translate(call, response)
+	}
+}
+
+// bedrockStatuses is keyed in lower case: names in a stream start with a small letter.
+var bedrockStatuses = map[string]int{
+	"validationexception":           http.StatusBadRequest,
+	"expiredtokenexception":         http.StatusUnauthorized,
+	"invalidsignatureexception":     http.StatusUnauthorized,
+	"unrecognizedclientexception":   http.StatusUnauthorized,
+	"accessdeniedexception":         http.StatusForbidden,
+	"resourcenotfoundexception":     http.StatusNotFound,
+	"modelnotreadyexception":        http.StatusTooManyRequests,
+	"servicequotaexceededexception": http.StatusTooManyRequests,
+	"throttlingexception":           http.StatusTooManyRequests,
+	"modelerrorexception":           http.StatusBadGateway,
+	"modelstreamerrorexception":     http.StatusBadGateway,
+	"serviceunavailableexception":   http.StatusServiceUnavailable,
+	"modeltimeoutexception":         http.StatusGatewayTimeout,
+}
+
+func amendBedrockError(e *cloudError) {
+	if status, known := bedrockStatuses[strings.ToLower(e.code)]; known && e.envelope == nil {
+		e.status = status
+	}
+	switch refused := e.status == http.StatusUnauthorized || e.status == http.StatusForbidden; {
+	case refused && e.opens("Signature expired"):
+		// Envoy retried after a long first try. The credential is sound.
+		e.status = http.StatusGatewayTimeout
+	case refused && e.opens("The security token included in the request is", "Authentication failed", "Invalid API Key", "Bearer Token has expired"):
+		// AWS says 403 for these too, which would rest one model and not the credential.
+		e.status = http.StatusUnauthorized
+	case e.status == http.StatusBadRequest && e.opens("The provided model identifier is invalid", "Invocation of model ID", "The provided model doesn't support counting"):
+		e.status = http.StatusNotFound
+	}
+	// What follows these words quotes the session token.
+	e.message, _, _ = strings.Cut(e.message, "\n\nThe Canonical String")
+}

@@ -1,0 +1,99 @@
+package provider
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"spillway/internal/jsonbody"
+)
+
+const (
+	versionHeader = "Anthropic-Version"
+	// firstVersion is the API version that the clouds know by names of their own.
+	firstVersion = "2023-06-01"
+	// methodOverride would let a caller turn a call into another.
+	methodOverride = "X-Http-Method"
+)
+
+// cloudDropFields ask for Anthropic's own fallback on a refusal, which no cloud has.
+var cloudDropFields = []string{"fallbacks"}
+
+// cloudBetas adds one cloud's changes to those that all need.
+func cloudBetas(own map[string]string) map[string]string {
+	betas := map[string]string{
+		"oauth-2025-04-20":                "",
+		"server-side-fallback-2026-06-01": "",
+		"server-side-fallback-2026-07-01": "",
+	}
+	maps.Copy(betas, own)
+	return betas
+}
+
+// snapshotDates are those of the models that the clouds know only with a date.
+var snapshotDates = map[string]string{
+	"claude-haiku-4-5":  "20251001",
+	"claude-opus-4-1":   "20250805",
+	"claude-opus-4-5":   "20251101",
+	"claude-sonnet-4-5": "20250929",
+}
+
+func isClaude(model string) bool { return strings.HasPrefix(model, "claude-") }
+
+// splitDate returns an empty date for a model that needs none.
+func splitDate(model string) (name, date string) {
+	i := strings.LastIndexByte(model, '-')
+	if date = model[i+1:]; isClaude(model) && len(date) == len("20060102") && strings.Trim(date, "0123456789") == "" {
+		return model[:i], date
+	}
+	return model, snapshotDates[model]
+}
+
+var claudeName = regexp.MustCompile(`^([a-z-]+\.){0,2}claude-[\w.@-]+(:\d+)?$`)
+
+// segment is the name as part of a path. Servers differ in what they unescape, so
+// a caller's choice must be a Claude model's name and need no escaping at all.
+func (m modelName) segment() (string, error) {
+	if !m.fromPolicy && !claudeName.MatchString(m.text) {
+		return "", &UnfitError{Status: http.StatusNotFound, Reason: fmt.Sprintf("has no model %q in its modelNames", m.text)}
+	}
+	return url.PathEscape(m.text), nil
+}
+
+var before4dot7 = regexp.MustCompile(`claude-(3-|[a-z]+-4(-[0-6])?($|[-@](\d{8}|v\d)))`)
+
+// versionToBody moves the API version where a cloud's own routes read it. Models
+// before 4.7 know the first version only, which accepts all that later ones do.
+func versionToBody(call *Call, cloudsFirstVersion string) {
+	version := call.Header.Get(versionHeader)
+	delete(call.Header, versionHeader)
+	if version == "" || version == firstVersion || before4dot7.MatchString(call.Model) {
+		version = cloudsFirstVersion
+	}
+	call.Body = withDefault(call.Body, "anthropic_version", jsonbody.Quote(version))
+}
+
+func withDefault(body jsonbody.Object, field string, value []byte) jsonbody.Object {
+	if body.Get(field) != nil {
+		return body
+	}
+	return body.With(field, value)
+}
+
+var jsonType = []string{"application/json"}
+
+// forCloudFrontEnd suits a call to the servers before a cloud's models. They are
+// strict about media types, and read credentials and billing from the query.
+func forCloudFrontEnd(call *Call) {
+	call.Header["Accept"], call.Header["Content-Type"] = jsonType, jsonType
+	const beta = "beta=true"
+	if slices.Contains(strings.Split(call.Query, "&"), beta) {
+		call.Query = beta
+	} else {
+		call.Query = ""
+	}
+}
