@@ -1,0 +1,213 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"spillway/internal/backoff"
+	"spillway/internal/drill"
+	"spillway/internal/plain"
+)
+
+var _ = register(newDrillCommand)
+
+const (
+	exitMissed     exitError = 1
+	exitNotDrilled exitError = 2
+)
+
+type drillCommand struct {
+	request    requestFlags
+	drill      drill.Drill
+	thresholds []drill.Threshold
+	output     outputFlag
+	svg        string
+}
+
+func newDrillCommand() *cobra.Command {
+	c := drillCommand{drill: drill.Drill{Retries: backoff.SDK, Compare: true}}
+	var faults [][]string
+	for _, kind := range drill.FaultKinds {
+		faults = append(faults, []string{"  " + string(kind.Name), kind.Help})
+	}
+	notDrilled := func(cmd *cobra.Command, err error) error {
+		cmd.PrintErrln("spillway:", err)
+		return exitNotDrilled
+	}
+	cmd := &cobra.Command{
+		Use:   "drill -f FILE...",
+		Short: "Rehearse an outage on the real gateway, with fake providers",
+		Long: `Run a policy on the real gateway and Envoy, send it steady streaming requests,
+and break something. Every provider is replaced by a fake on loopback: no key is
+used, and nothing leaves the machine. The same clients also call the first step
+with no gateway, for comparison. By default the drill takes the longest chain.
+
+The faults:
+` + plain.Table(faults) + `
+The exit code is 1 when a threshold is missed, and 2 when the drill did not run.`,
+		Example: `  spillway drill -f policy.yaml
+
+  # Everything is down for two minutes
+  spillway drill -f policy.yaml --chain opus --fault all-models --length 2m --rate 5
+
+  # In CI
+  spillway drill -f policy.yaml --min-success 100 --max-calls 1.2 -o json --svg drill.svg`,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := c.run(cmd)
+			if err != nil && !errors.Is(err, exitMissed) {
+				return notDrilled(cmd, err)
+			}
+			return err
+		},
+	}
+	cmd.SetFlagErrorFunc(notDrilled)
+	c.request.bind(cmd)
+	c.output.bind(cmd)
+	c.bindDrill(cmd)
+	c.bindThresholds(cmd)
+	return cmd
+}
+
+func (c *drillCommand) bindDrill(cmd *cobra.Command) {
+	flags, d := cmd.Flags(), &c.drill
+	flags.StringVar((*string)(&d.Fault.Name), "fault", string(drill.OneModel), "what breaks; see above")
+	flags.Float64Var(&d.Rate, "rate", 20, "requests a second")
+	flags.DurationVar(&d.Length, "length", 10*time.Second, "how long the fault lasts")
+	flags.DurationVar(&d.Before, "before", 2*time.Second, "how long to send before the fault")
+	flags.DurationVar(&d.After, "after", 6*time.Second, "how long to send after it; with 0s, the fault lasts until every request has ended")
+	flags.Float64Var(&d.Fault.Share, "share", 0.3, "the share of calls that fail, for --fault partial")
+	flags.Uint64Var(&d.Fault.Seed, "seed", 1, "the seed of the failures, for --fault partial")
+	flags.Float64Var(&d.Fault.Capacity, "capacity", 0, "the calls a second that are served, for --fault capacity; by default half the rate")
+	flags.DurationVar(&d.Fault.ErrorTime, "error-time", 300*time.Millisecond, "how long an error takes")
+	flags.DurationVar(&d.Answer.FirstToken, "first-token", 0, "a healthy answer's time to its first token")
+	flags.IntVar(&d.Retries.Retries, "client-retries", d.Retries.Retries, "the clients' own retries, as in the official SDKs")
+	flags.StringVar(&d.Envoy, "envoy", "", "the Envoy binary; by default the one beside spillway, or on PATH")
+	flags.StringVar(&c.svg, "svg", "", "also draw the timeline in this file")
+
+	var names []string
+	for _, kind := range drill.FaultKinds {
+		names = append(names, cobra.CompletionWithDesc(string(kind.Name), kind.Help))
+	}
+	complete(cmd, "fault", names...)
+}
+
+func (c *drillCommand) bindThresholds(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Func("min-success", "fail unless this `percent` of requests succeed", adder(&c.thresholds, parsePercent, drill.MinSuccess))
+	flags.Func("min-first-step", "fail unless the first step serves this `percent`", adder(&c.thresholds, parsePercent, drill.MinFirstStep))
+	flags.Func("max-calls", "fail above this `number` of calls to providers per request", adder(&c.thresholds, parseNumber, drill.MaxCalls))
+	flags.Func("max-median", "fail if the median time to first content is above this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxMedian))
+	flags.Func("max-p99", "fail if the p99 time to first content is above this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxP99))
+	flags.Func("max-recovery", "fail unless all is back on the first step within this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxRecovery))
+}
+
+// adder returns a flag's setter.
+func adder[T any](to *[]drill.Threshold, parse func(string) (T, error), threshold func(T) drill.Threshold) func(string) error {
+	return func(text string) error {
+		value, err := parse(text)
+		*to = append(*to, threshold(value))
+		return err
+	}
+}
+
+func parseNumber(text string) (float64, error) {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(number >= 0) {
+		return 0, errors.New("must be a number, 0 or more")
+	}
+	return number, nil
+}
+
+func parsePercent(text string) (float64, error) {
+	percent, err := parseNumber(strings.TrimSuffix(text, "%"))
+	if err != nil || percent > 100 {
+		return 0, errors.New("must be a percentage, from 0 to 100")
+	}
+	return percent, nil
+}
+
+func (c *drillCommand) run(cmd *cobra.Command) error {
+	if err := c.prepare(cmd); err != nil {
+		return err
+	}
+	var done func()
+	c.drill.Progress, done = showProgress(cmd.ErrOrStderr())
+	report, err := c.drill.Run(cmd.Context())
+	if done(); cmd.Context().Err() != nil {
+		return errors.New("interrupted")
+	} else if err != nil {
+		return err
+	}
+	met := report.Judge(c.thresholds...)
+	if err := errors.Join(c.output.write(cmd.OutOrStdout(), report), c.writeSVG(report)); err != nil || met {
+		return err
+	}
+	return exitMissed
+}
+
+func (c *drillCommand) prepare(cmd *cobra.Command) error {
+	d := &c.drill
+	for flag, fault := range map[string]drill.FaultName{"share": drill.Partial, "seed": drill.Partial, "capacity": drill.FixedCapacity} {
+		if cmd.Flags().Changed(flag) && d.Fault.Name != fault {
+			return fmt.Errorf("--%s needs --fault %s", flag, fault)
+		}
+	}
+	if !cmd.Flags().Changed("capacity") {
+		d.Fault.Capacity = d.Rate / 2
+	}
+	if c.svg != "" {
+		// A wrong path must not cost the user a long drill.
+		if _, err := os.Stat(filepath.Dir(c.svg)); err != nil {
+			return fmt.Errorf("--svg: %w", err)
+		}
+	}
+	given, err := c.request.request()
+	if err != nil {
+		return err
+	}
+	policies, err := c.request.policies(cmd)
+	if err != nil {
+		return err
+	}
+	if len(policies) > 1 {
+		return errors.New("the files hold several gateways; choose with --gateway or --chain")
+	}
+	d.Policy, d.Envoy = policies[0], cmp.Or(d.Envoy, defaultEnvoy())
+	d.Request, err = drill.Sample(d.Policy, c.request.chain, given)
+	return err
+}
+
+func (c *drillCommand) writeSVG(report *drill.Report) error {
+	if c.svg == "" {
+		return nil
+	}
+	var picture bytes.Buffer
+	if err := report.WriteSVG(&picture); err != nil {
+		return err
+	}
+	return os.WriteFile(c.svg, picture.Bytes(), 0o644)
+}
+
+// showProgress rewrites one line on a terminal. A log gets a line now and then.
+func showProgress(w io.Writer) (show func(drill.Progress), done func()) {
+	const clearLine, logEvery = "\r\x1b[K", 5
+	if isTerminal(w) {
+		return func(p drill.Progress) { fmt.Fprint(w, clearLine, p) }, func() { fmt.Fprint(w, clearLine) }
+	}
+	var ticks int
+	return func(p drill.Progress) {
+		if ticks++; ticks%logEvery == 0 {
+			fmt.Fprintln(w, p)
+		}
+	}, func() {}
+}
