@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"spillway/internal/policy"
+	"spillway/internal/protocol"
 	"spillway/internal/telemetry"
 )
 
@@ -43,8 +44,7 @@ func (r *request) giveUp() *failure {
 	f.Header.Set(shouldRetryHeader, fmt.Sprint(f.retry))
 	setRetryAfter(f.Header, min(max(retryAfter(f.Header), time.Second), longestRetryAfter))
 	if !f.retry {
-		// Codex ignores x-should-retry, and takes Retry-After as leave to come back.
-		f.Header.Del(retryAfterHeader)
+		f.Status, f.Body = protocol.Final(r.in.Header, f.Header, f.Status, f.Body)
 	}
 	return f
 }

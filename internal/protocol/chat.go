@@ -2,7 +2,6 @@ package protocol
 
 import (
 	"bytes"
-	"cmp"
 	"net/http"
 
 	"spillway/internal/jsonbody"
@@ -68,9 +67,7 @@ func choiceRole(choice []byte, role Role) Role {
 // FailureAsEvent implements Format. No client of this format retries after a 200,
 // so the error stays as it is, for the program to judge.
 func (Chat) FailureAsEvent(status int, body []byte, _ bool) []byte {
-	f := readFault(body)
-	f.message = cmp.Or(f.message, string(body))
-	return sse.Format("", openAIEnvelope(f.asOpenAI(status)))
+	return sse.Format("", openAIEnvelope(describe(body).asOpenAI(status)))
 }
 
 // Ping implements Format.

@@ -132,3 +132,14 @@ func TestErrorFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestFinalRestatesForCodexAlone(t *testing.T) {
+	body, answer := anthropicError("overloaded_error", "", "why"), http.Header{"Retry-After": {"1"}}
+	if status, same := Final(nil, answer, 529, []byte(body)); status != 529 || string(same) != body || answer.Get("Retry-After") != "1" {
+		t.Errorf("another client got %d %v %s", status, answer, same)
+	}
+	status, restated := Final(http.Header{"Originator": {"codex_exec"}}, answer, 529, []byte(body))
+	if want := openAIError("server_error", "server_is_overloaded", "why"); status != 503 || string(restated) != want || answer.Get("Retry-After") != "" {
+		t.Errorf("Codex got %d %v %s", status, answer, restated)
+	}
+}

@@ -42,6 +42,13 @@ func readFault(body []byte) fault {
 	return f
 }
 
+// describe is readFault for an error to be written anew: a body with no message is its own.
+func describe(body []byte) fault {
+	f := readFault(body)
+	f.message = cmp.Or(f.message, string(body))
+	return f
+}
+
 // faultIn finds the error in an envelope, or in a response that failed.
 func faultIn(body []byte) []byte {
 	for _, holder := range [][]byte{body, jsonbody.Member(body, "response")} {

@@ -40,10 +40,7 @@ func (Messages) Judge(status int, body []byte) Judgement { return readFault(body
 
 // ErrorBody implements Format.
 func (Messages) ErrorBody(status int, message string) []byte {
-	return messagesEnvelope(cmp.Or(messagesErrorTypes[status], messagesErrorTypes[status/100*100], "api_error"), message)
-}
-
-func messagesEnvelope(kind, message string) []byte {
+	kind := cmp.Or(messagesErrorTypes[status], messagesErrorTypes[status/100*100], "api_error")
 	return fmt.Appendf(nil, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, jsonbody.Quote(message))
 }
 
@@ -72,16 +69,15 @@ func (m Messages) FailureAsHTTP(event sse.Event) (int, []byte) {
 // Claude Code goes by the error's type: it streams the request again after
 // overloaded_error and api_error, but not after timeout_error.
 func (m Messages) FailureAsEvent(status int, body []byte, retry bool) []byte {
-	f := readFault(body)
-	message := cmp.Or(f.message, string(body))
+	f := describe(body)
 	var data bytes.Buffer
 	switch {
 	case retry && f.kind != messagesErrorTypes[StatusOverloaded]:
-		data.Write(m.ErrorBody(StatusOverloaded, message))
+		data.Write(m.ErrorBody(StatusOverloaded, f.message))
 	case !retry && f.invitesRetry(status):
-		data.Write(m.ErrorBody(http.StatusGatewayTimeout, message))
+		data.Write(m.ErrorBody(http.StatusGatewayTimeout, f.message))
 	case f.kind == "" || faultIn(body) == nil || json.Compact(&data, body) != nil:
-		data.Write(m.ErrorBody(status, message))
+		data.Write(m.ErrorBody(status, f.message))
 	}
 	return sse.Format("error", data.Bytes())
 }

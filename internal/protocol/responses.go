@@ -41,7 +41,7 @@ func (Responses) Role(event sse.Event, started bool) Role {
 // FailureAsEvent implements Format. Codex reads the response's error and goes by
 // its code. The SDKs raise only an error that stands at the top of an event.
 func (Responses) FailureAsEvent(status int, body []byte, retry bool) []byte {
-	f := readFault(body)
+	f := describe(body)
 	switch verdict := f.judge(status).Verdict; {
 	case retry:
 		f.code = openAIServerError
@@ -54,15 +54,13 @@ func (Responses) FailureAsEvent(status int, body []byte, retry bool) []byte {
 	default:
 		f.code = cmp.Or(f.code, "invalid_prompt")
 	}
-	f.message = cmp.Or(f.message, string(body))
 	return sse.Format("response.failed", fmt.Appendf(nil, `{"type":"response.failed","sequence_number":0,`+
 		`"response":{"id":"","object":"response","status":"failed","output":[],"error":%[1]s},"error":%[1]s}`, f.asOpenAI(status)))
 }
 
-// Ping implements Format. A comment does not reset the idle timer of Codex, which
-// tells itself apart by this header.
+// Ping implements Format. A comment does not reset the idle timer of Codex.
 func (Responses) Ping(caller http.Header) []byte {
-	if caller.Get("Originator") == "" {
+	if !fromCodex(caller) {
 		return []byte(commentPing)
 	}
 	return sse.Format("keepalive", []byte(`{"type":"keepalive","sequence_number":0}`))

@@ -2,30 +2,39 @@
 package clients
 
 import (
+	"maps"
 	"slices"
 
 	"spillway/internal/policy"
 )
 
-// Env returns the variables for workloads that call the gateway at baseURL.
+// retries is how often a client may send a failed request again. Each time
+// repeats all of the gateway's own attempts, so the two multiply. Two are enough
+// for what the gateway cannot mend: a replica that stops, or a stream cut short.
+const retries = 2
+
+// Env returns the variables for workloads that call the gateway at baseURL. It
+// leaves out a protocol that the gateway does not serve, since a workload may
+// speak that one to its provider directly.
 func Env(p *policy.Policy, baseURL string) map[string]string {
 	env := map[string]string{}
-	if speaks(p, policy.OpenAIProtocol) {
+	if serves(p, policy.AnthropicProtocol) {
+		env["ANTHROPIC_BASE_URL"] = baseURL
+		maps.Copy(env, claudeCodeEnv(p))
+	}
+	if serves(p, policy.OpenAIProtocol) {
 		env["OPENAI_BASE_URL"] = baseURL + "/v1"
-	}
-	if !speaks(p, policy.AnthropicProtocol) {
-		return env
-	}
-	env["ANTHROPIC_BASE_URL"] = baseURL
-	// Each retry of the client's repeats all of the gateway's, so the two multiply.
-	env["CLAUDE_CODE_MAX_RETRIES"] = "2"
-	// A job outlasts a long outage by taking back, and sending again, each request whose wait ran out.
-	if slices.ContainsFunc(p.Watchdogs, func(w policy.Watchdog) bool { return w.WhenExpired == policy.HandBack }) {
-		env["CLAUDE_CODE_RETRY_WATCHDOG"] = "1"
+		env[CodexConfigKey] = codexConfig(baseURL + "/v1")
 	}
 	return env
 }
 
-func speaks(p *policy.Policy, protocol policy.Protocol) bool {
-	return slices.ContainsFunc(p.Providers, func(provider policy.Provider) bool { return provider.Type.Speaks(protocol) })
+func serves(p *policy.Policy, protocol policy.Protocol) bool {
+	providers := policy.Index(p.Providers)
+	foreign := func(step policy.Step) bool {
+		provider := providers[step.Provider]
+		return provider != nil && !provider.Type.Speaks(protocol)
+	}
+	return !foreign(policy.Step{Provider: p.Gateway.Provider}) ||
+		slices.ContainsFunc(p.Chains, func(chain policy.Chain) bool { return !slices.ContainsFunc(chain.Steps, foreign) })
 }

@@ -1,0 +1,43 @@
+package clients
+
+import (
+	"strconv"
+	"time"
+
+	"spillway/internal/policy"
+)
+
+const (
+	// quietWait is a wait that Claude Code sits through as it is.
+	quietWait = 4 * time.Minute
+	// answerTime is its usual time-out, which a long wait must not use up.
+	answerTime = 10 * time.Minute
+	// longestPatience is the highest idle limit that it accepts.
+	longestPatience = 30 * time.Minute
+)
+
+func claudeCodeEnv(p *policy.Policy) map[string]string {
+	env := map[string]string{"CLAUDE_CODE_MAX_RETRIES": strconv.Itoa(retries)}
+	var longestWait time.Duration
+	var handsBack bool
+	for _, watchdog := range p.Watchdogs {
+		longestWait = max(longestWait, watchdog.MaxWait.Std())
+		handsBack = handsBack || watchdog.WhenExpired == policy.HandBack
+	}
+	if handsBack {
+		// A job outlasts a long outage by sending again each request whose wait ran out.
+		env["CLAUDE_CODE_RETRY_WATCHDOG"] = "1"
+	}
+	if longestWait > p.Gateway.KeepAliveAfter.Std() && !handsBack {
+		// After pings, Claude Code answers any error by asking again without a
+		// stream. HandBack relies on that. Under Fail it is a second wait.
+		env["CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK"] = "1"
+	}
+	if longestWait > quietWait {
+		patience := strconv.FormatInt(min(longestWait+answerTime, longestPatience).Milliseconds(), 10)
+		env["API_TIMEOUT_MS"], env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = patience, patience
+		// Or a request without a stream, which pings cannot help, ends after five minutes.
+		env["API_FORCE_IDLE_TIMEOUT"] = "0"
+	}
+	return env
+}
