@@ -10,7 +10,7 @@ const (
 	ReconcilingCondition = "Reconciling"
 	// StalledCondition is present while only an edit can make the object Ready.
 	StalledCondition = "Stalled"
-	// FallbackActiveCondition is True while a chain's first step is not taking all its requests.
+	// FallbackActiveCondition is True while a chain's first enabled step is not taking all its requests.
 	FallbackActiveCondition = "FallbackActive"
 	// ProviderIncidentCondition is True while the status page reports trouble that concerns the object.
 	ProviderIncidentCondition = "ProviderIncident"
@@ -67,12 +67,17 @@ type Incident struct {
 	// +optional
 	StartedAt *metav1.Time `json:"startedAt,omitempty"`
 
-	// Models are the models and families that the incident names. None means all.
+	// Models are the models and families that the incident names.
 	// +listType=atomic
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=64
 	// +optional
 	Models []string `json:"models,omitempty"`
+
+	// AllModels means that no model can be ruled out. With neither this nor models,
+	// the trouble is with one feature, such as batches.
+	// +optional
+	AllModels bool `json:"allModels,omitempty"`
 }
 
 // IncidentStatus is what the provider's status page says about an object.

@@ -367,6 +367,11 @@ spec:
                     Incident is an open incident, or maintenance in progress, on the provider's
                     status page. It informs and never routes: only errors that the gateway sees do.
                   properties:
+                    allModels:
+                      description: |-
+                        AllModels means that no model can be ruled out. With neither this nor models,
+                        the trouble is with one feature, such as batches.
+                      type: boolean
                     id:
                       description: ID is the status page's name for the incident.
                       maxLength: 64
@@ -378,7 +383,7 @@ spec:
                       type: string
                     models:
                       description: Models are the models and families that the incident
-                        names. None means all.
+                        names.
                       items:
                         maxLength: 64
                         type: string

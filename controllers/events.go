@@ -1,0 +1,37 @@
+package controllers
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"spillway/api/v1alpha1"
+)
+
+// event is a change worth telling. The recorder merges those with the same reason
+// and action on one version of an object, whatever their notes.
+type event struct {
+	severity, reason, action, note string
+}
+
+// routine are the reasons that every rollout passes through, or that the gateway itself reports.
+var routine = map[string]bool{reasonProgressing: true, reasonNoReadyPods: true, reasonGatewayNotReady: true}
+
+func conditionEvents(before, after object) []event {
+	var news []event
+	was, is := condition(before, v1alpha1.ReadyCondition), condition(after, v1alpha1.ReadyCondition)
+	switch {
+	case is.Status == metav1.ConditionTrue && was.Status != metav1.ConditionTrue:
+		news = append(news, event{corev1.EventTypeNormal, is.Reason, "Reconcile", is.Message})
+	case is.Status == metav1.ConditionFalse && !routine[is.Reason] && (is.Reason != was.Reason || is.ObservedGeneration != was.ObservedGeneration):
+		news = append(news, event{corev1.EventTypeWarning, is.Reason, "Reconcile", is.Message})
+	}
+
+	was, is = condition(before, v1alpha1.FallbackActiveCondition), condition(after, v1alpha1.FallbackActiveCondition)
+	switch {
+	case is.Status == metav1.ConditionTrue && is.Reason != was.Reason:
+		news = append(news, event{corev1.EventTypeWarning, is.Reason, "Route", is.Message})
+	case is.Status == metav1.ConditionFalse && was.Status == metav1.ConditionTrue:
+		news = append(news, event{corev1.EventTypeNormal, is.Reason, "Route", is.Message})
+	}
+	return news
+}

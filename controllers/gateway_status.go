@@ -1,0 +1,79 @@
+package controllers
+
+import (
+	"cmp"
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
+
+	"spillway/api/v1alpha1"
+	"spillway/controllers/internal/children"
+	"spillway/controllers/internal/fleet"
+	"spillway/internal/render/workload"
+)
+
+func describeGateway(gateway *v1alpha1.ModelGateway, v *view, running *runningWorkload, applyErr error) {
+	status := &gateway.Status
+	status.ReadyReplicas = int32(len(v.pods))
+	if v.written {
+		status.PolicyHash, status.URL = v.hash, ""
+		if v.runsPods {
+			status.URL = workload.URL(gateway)
+		}
+	}
+	status.Unsupported = nil
+	for _, setting := range v.unsupported[:min(len(v.unsupported), v1alpha1.MaxUnsupported)] {
+		setting.Field, setting.Message = clip(setting.Field, 256), clip(setting.Message, 512)
+		status.Unsupported = append(status.Unsupported, setting)
+	}
+	gatewayReadiness(gateway, v, running, applyErr).warned(v.warnings[objectName{v1alpha1.ModelGatewayKind, gateway.Name}]).set(gateway)
+}
+
+func gatewayReadiness(gateway *v1alpha1.ModelGateway, v *view, running *runningWorkload, applyErr error) readiness {
+	problems := v.problems[objectName{v1alpha1.ModelGatewayKind, gateway.Name}]
+	switch {
+	case len(problems) > 0:
+		return unready(problems, v.holds(v1alpha1.ModelGatewayKind, gateway))
+	case applyErr != nil:
+		return applyFailure(applyErr)
+	case !v.runsPods && len(v.unsupported) > 0:
+		return ready(reasonWritten, "The configuration for %s is written. Settings that it cannot honour: %d; see status.unsupported", gateway.Spec.Type, len(v.unsupported))
+	case !v.runsPods:
+		return ready(reasonWritten, "The configuration for %s is written", gateway.Spec.Type)
+	case len(v.pods) == 0 && ptr.Deref(cmp.Or(gateway.Spec.Replicas, running.deployment.Spec.Replicas), 1) == 0:
+		return ready(reasonScaledToZero, "The policy is written, and no Pod is wanted")
+	case (len(v.pods) == 0 || !running.rolledOut()) && running.timedOut():
+		return stalled(reasonRolloutFailed, "The new Pods did not become ready in time%s", running.obstacle())
+	case len(v.pods) == 0:
+		return reconciling(reasonNoReadyPods, "Waiting for a ready Pod%s", running.obstacle())
+	case !running.rolledOut():
+		return reconciling(reasonProgressing, "Waiting for new Pods to replace the old%s", running.obstacle())
+	}
+	// An edit to a chain is the chain's to wait for, unless a Pod refuses it.
+	loading := v.awaiting(func(r *fleet.Report) bool { return r.Generation == gateway.Generation && r.Rejected == "" })
+	return cmp.Or(loading, missingCallers(v), ready(reasonServing, "Every ready Pod runs this version"))
+}
+
+func missingCallers(v *view) readiness {
+	for _, pod := range v.pods {
+		if pod.Report != nil && pod.Report.CallersProblem != "" {
+			return reconciling(reasonCallersMissing, "No caller can be authenticated: %s", pod.Report.CallersProblem)
+		}
+	}
+	return readiness{}
+}
+
+// applyFailure sorts an error into what needs a person, what may yet come, and what is worth retrying.
+func applyFailure(err error) readiness {
+	if _, taken := errors.AsType[*children.NameTakenError](err); taken {
+		return stalled(reasonNameTaken, "%v", err)
+	}
+	if missing, ok := errors.AsType[*children.KindMissingError](err); ok {
+		return reconciling(reasonKindMissing, "%v", missing)
+	}
+	if apierrors.IsInvalid(err) {
+		return stalled(reasonApplyRefused, "%v", err)
+	}
+	return reconciling(reasonApplyFailed, "%v", err)
+}

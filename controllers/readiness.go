@@ -1,0 +1,136 @@
+package controllers
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/compiler"
+)
+
+// The reasons of Ready, beside those of the compiler's problems.
+const (
+	reasonServing           = "Serving"
+	reasonWritten           = "Written"
+	reasonAccepted          = "Accepted"
+	reasonScaledToZero      = "ScaledToZero"
+	reasonProgressing       = "Progressing"
+	reasonGatewayNotReady   = "GatewayNotReady"
+	reasonNoReadyPods       = "NoReadyPods"
+	reasonPodUnreachable    = "PodUnreachable"
+	reasonPolicyRejected    = "PolicyRejected"
+	reasonCredentialMissing = "CredentialMissing"
+	reasonCallersMissing    = "CallersMissing"
+	reasonKindMissing       = "CRDMissing"
+	reasonNameTaken         = "NameTaken"
+	reasonApplyRefused      = "ApplyRefused"
+	reasonApplyFailed       = "ApplyFailed"
+	reasonRolloutFailed     = "RolloutFailed"
+)
+
+// maxMessage is the API server's bound on an event's note, in bytes. Conditions keep to it too.
+const maxMessage = 1024
+
+// readiness is the one of Ready, Reconciling and Stalled that is True, and why.
+type readiness struct {
+	condition, reason, message string
+}
+
+func ready(reason, format string, args ...any) readiness {
+	return readiness{v1alpha1.ReadyCondition, reason, fmt.Sprintf(format, args...)}
+}
+
+func reconciling(reason, format string, args ...any) readiness {
+	return readiness{v1alpha1.ReconcilingCondition, reason, fmt.Sprintf(format, args...)}
+}
+
+func stalled(reason, format string, args ...any) readiness {
+	return readiness{v1alpha1.StalledCondition, reason, fmt.Sprintf(format, args...)}
+}
+
+// unready puts an object's problems, the worst first, into words.
+func unready(problems []compiler.Problem, hasLastGood bool) readiness {
+	texts := make([]string, len(problems))
+	for i, problem := range problems {
+		texts[i] = problem.String()
+	}
+	message := strings.Join(texts, ". ")
+	if hasLastGood {
+		message += ". The last good version is still in use"
+	}
+	if problems[0].Waiting {
+		return reconciling(problems[0].Reason, "%s", message)
+	}
+	return stalled(problems[0].Reason, "%s", message)
+}
+
+// warned adds the compiler's warnings to the message of an object that is Ready in spite of them.
+func (r readiness) warned(warnings []compiler.Problem) readiness {
+	if r.condition == v1alpha1.ReadyCondition {
+		for _, warning := range warnings {
+			r.message += ". Warning: " + warning.String()
+		}
+	}
+	return r
+}
+
+// set keeps kstatus's invariants: Ready is False exactly while one of the other two is present.
+func (r readiness) set(o object) {
+	status := o.CommonStatus()
+	status.ObservedGeneration = o.GetGeneration()
+	if r.condition == v1alpha1.ReadyCondition {
+		setCondition(o, v1alpha1.ReadyCondition, metav1.ConditionTrue, r.reason, r.message)
+	} else {
+		setCondition(o, v1alpha1.ReadyCondition, metav1.ConditionFalse, r.reason, r.message)
+	}
+	for _, abnormal := range []string{v1alpha1.ReconcilingCondition, v1alpha1.StalledCondition} {
+		if r.condition == abnormal {
+			setCondition(o, abnormal, metav1.ConditionTrue, r.reason, r.message)
+		} else {
+			removeCondition(o, abnormal)
+		}
+	}
+}
+
+// wasReady reports whether the object has already been found Ready as it is now.
+func wasReady(o object) bool {
+	c := condition(o, v1alpha1.ReadyCondition)
+	return c.Status == metav1.ConditionTrue && c.ObservedGeneration == o.GetGeneration()
+}
+
+// condition is zero for one that the object does not have.
+func condition(o object, conditionType string) metav1.Condition {
+	if c := meta.FindStatusCondition(o.CommonStatus().Conditions, conditionType); c != nil {
+		return *c
+	}
+	return metav1.Condition{}
+}
+
+func setCondition(o object, conditionType string, status metav1.ConditionStatus, reason, message string) {
+	meta.SetStatusCondition(&o.CommonStatus().Conditions, metav1.Condition{
+		Type: conditionType, Status: status, Reason: reason, Message: clip(message, maxMessage), ObservedGeneration: o.GetGeneration(),
+	})
+}
+
+// keepCondition carries a condition, if the object has it, over to the current generation.
+func keepCondition(o object, conditionType string) {
+	if c := meta.FindStatusCondition(o.CommonStatus().Conditions, conditionType); c != nil {
+		c.ObservedGeneration = o.GetGeneration()
+	}
+}
+
+func removeCondition(o object, conditionType string) {
+	meta.RemoveStatusCondition(&o.CommonStatus().Conditions, conditionType)
+}
+
+// clip cuts text to limit bytes. One text past its schema's bound would fail the whole status write.
+func clip(text string, limit int) string {
+	const ellipsis = "..."
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
+}

@@ -1,0 +1,72 @@
+package controllers
+
+import (
+	"cmp"
+	"context"
+
+	"spillway/api/v1alpha1"
+	"spillway/controllers/internal/fleet"
+	"spillway/internal/compiler"
+)
+
+func (d describer) budget(ctx context.Context, budget *v1alpha1.RetryBudget) (bool, error) {
+	return d.shared(ctx, v1alpha1.RetryBudgetKind, budget, nil)
+}
+
+func (d describer) watchdog(ctx context.Context, watchdog *v1alpha1.Watchdog) (bool, error) {
+	return d.shared(ctx, v1alpha1.WatchdogKind, watchdog, nil)
+}
+
+func (d describer) provider(ctx context.Context, provider *v1alpha1.ModelProvider) (bool, error) {
+	d.page.describeProvider(provider)
+	problems := compiler.Check(compiler.Input{Providers: []v1alpha1.ModelProvider{*provider}})
+	return d.shared(ctx, v1alpha1.ModelProviderKind, provider, problems)
+}
+
+// shared sets the readiness of an object that any gateway in its namespace may use.
+// It does not wait for a gateway or a Pod to exist, so it can be applied in an earlier wave.
+func (d describer) shared(ctx context.Context, kind string, o object, problems []compiler.Problem) (bool, error) {
+	all, known, err := d.viewsOf(ctx, o.GetNamespace(), func(v *view) bool { return v.knows(o) })
+	if !known {
+		return false, err
+	}
+	var (
+		waiting  readiness
+		warnings []compiler.Problem
+	)
+	for _, v := range all {
+		if len(problems) == 0 {
+			problems = v.problems[objectName{kind, o.GetName()}]
+		}
+		if !v.holds(kind, o) {
+			continue
+		}
+		if len(warnings) == 0 {
+			warnings = v.warnings[objectName{kind, o.GetName()}]
+		}
+		// The hash also moves with other objects' edits, which are not this one's to wait for.
+		if !wasReady(o) {
+			waiting = cmp.Or(waiting, v.awaiting(func(r *fleet.Report) bool { return r.Hash == v.hash }))
+		}
+		waiting = cmp.Or(waiting, missingCredential(v, o))
+	}
+	if len(problems) > 0 {
+		unready(problems, holder(all, kind, o) != nil).set(o)
+	} else {
+		cmp.Or(waiting, ready(reasonAccepted, "This version is valid, and every ready Pod that needs it has it")).warned(warnings).set(o)
+	}
+	return true, nil
+}
+
+// missingCredential is zero for any object but a provider, whose UID no report has.
+func missingCredential(v *view, o object) readiness {
+	for _, pod := range v.pods {
+		if pod.Report == nil {
+			continue
+		}
+		if r := pod.Report.Providers[o.GetName()]; r != nil && r.UID == string(o.GetUID()) && r.Problem != "" {
+			return reconciling(reasonCredentialMissing, "Gateway %q has no credential for this provider: %s", v.gateway, r.Problem)
+		}
+	}
+	return readiness{}
+}
