@@ -102,7 +102,7 @@ func (c *compilation) build(held map[objectKey]Problem) (Result, error) {
 	if err != nil {
 		return result, fmt.Errorf("writing the configuration for %s: %w", c.Gateway.Spec.Type, err)
 	}
-	result.Files, result.Unsupported = out.files, out.unsupported
+	result.Files, result.Unsupported = out.files, append(c.unusedPodSettings(), out.unsupported...)
 	result.Bundle, err = policy.Seal(result.Policy, out.clusters, out.routes)
 	return result, err
 }

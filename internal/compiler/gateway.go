@@ -12,7 +12,7 @@ import (
 func (l *linker) linkGateway() bool {
 	current := compileGateway(l.Gateway)
 	l.gateway = current
-	if l.accept(l.gatewayKey(), l.checkProvider(l.gatewayKey(), "spec.provider", current.Provider)) {
+	if l.accept(l.gatewayKey(), append(l.checkProvider(l.gatewayKey(), "spec.provider", current.Provider), l.checkPod()...)) {
 		return true
 	}
 	last := lastGoodOf(l.Gateway, l.lastGateway)

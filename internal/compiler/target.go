@@ -1,15 +1,16 @@
 package compiler
 
 import (
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 	"spillway/internal/render/workload"
 )
 
 var targets = map[v1alpha1.GatewayType]target{
-	v1alpha1.GatewaySpillway: spillway,
+	v1alpha1.GatewaySpillway:     spillway,
+	v1alpha1.GatewayLiteLLM:      liteLLM,
+	v1alpha1.GatewayEnvoyGateway: envoyGateway,
+	v1alpha1.GatewayClaudeCode:   claudeCode,
 }
 
 // target is one type of gateway.
@@ -20,7 +21,8 @@ type target struct {
 	// translate puts a policy in the target's terms.
 	translate func(*policy.Policy, Options) (translation, error)
 	// objects are what to apply, in order, with the Bundle's ConfigMap first.
-	objects func(*v1alpha1.ModelGateway, *Result, workload.Images) ([]runtime.ApplyConfiguration, error)
+	// Each is an apply configuration or is unstructured.
+	objects func(*v1alpha1.ModelGateway, *Result, workload.Images) ([]any, error)
 }
 
 // translation is what a target adds to the gateway's ConfigMap, and what it had to leave out.

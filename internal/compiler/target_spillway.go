@@ -1,8 +1,6 @@
 package compiler
 
 import (
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 	"spillway/internal/render/clients"
@@ -16,9 +14,9 @@ var spillway = target{
 		clusters, routes, err := envoy.Render(p, envoy.Options{SystemCAFile: opts.SystemCAFile})
 		return translation{clusters: clusters, routes: routes}, err
 	},
-	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) ([]runtime.ApplyConfiguration, error) {
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) ([]any, error) {
 		w, err := workload.Render(gateway, result.Secrets, result.Bundle, images)
 		env := configMap(gateway, ClientsName(gateway), clients.Env(result.Policy, workload.URL(gateway)))
-		return []runtime.ApplyConfiguration{w.ConfigMap, w.Deployment, w.Service, w.PodDisruptionBudget, env}, err
+		return []any{w.ConfigMap, w.Deployment, w.Service, w.PodDisruptionBudget, env}, err
 	},
 }

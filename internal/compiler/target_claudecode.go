@@ -1,0 +1,20 @@
+package compiler
+
+import (
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+	"spillway/internal/render/claudecode"
+	"spillway/internal/render/workload"
+)
+
+var claudeCode = target{
+	translate: func(p *policy.Policy, _ Options) (translation, error) {
+		settings, unsupported := claudecode.Render(p)
+		text, err := settings.JSON()
+		return translation{files: map[string]string{claudecode.SettingsFile: text}, unsupported: unsupported}, err
+	},
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) ([]any, error) {
+		settings, _ := claudecode.Render(result.Policy)
+		return []any{filesConfigMap(gateway, result), configMap(gateway, ClientsName(gateway), settings.Env)}, nil
+	},
+}

@@ -1,0 +1,25 @@
+package claudecode
+
+import "spillway/internal/policy"
+
+// endpointEnv points Claude Code at the provider. It holds no credential.
+func endpointEnv(provider *policy.Provider) map[string]string {
+	env := map[string]string{}
+	urlVariable, url := "ANTHROPIC_BASE_URL", provider.URL
+	switch provider.Type {
+	case policy.Bedrock:
+		urlVariable = "ANTHROPIC_BEDROCK_BASE_URL"
+		env["CLAUDE_CODE_USE_BEDROCK"], env["AWS_REGION"] = "1", provider.Bedrock.Region
+	case policy.Vertex:
+		urlVariable, url = "ANTHROPIC_VERTEX_BASE_URL", url+"/v1"
+		env["CLAUDE_CODE_USE_VERTEX"], env["CLOUD_ML_REGION"] = "1", provider.Vertex.Region
+		env["ANTHROPIC_VERTEX_PROJECT_ID"] = provider.Vertex.Project
+	case policy.Foundry:
+		urlVariable = "ANTHROPIC_FOUNDRY_BASE_URL"
+		env["CLAUDE_CODE_USE_FOUNDRY"] = "1"
+	}
+	if provider.URL != provider.DefaultURL() {
+		env[urlVariable] = url
+	}
+	return env
+}
