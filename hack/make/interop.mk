@@ -1,0 +1,8 @@
+# hack/interop holds the pins. They need npm and Python 3.11 or later, and about 2 GB.
+INTEROP_TOOLS := bin/claude bin/codex bin/litellm bin/python-sdk bin/envoy-gateway-crd.yaml
+
+test-interop: $(INTEROP_TOOLS)
+
+.PHONY: $(INTEROP_TOOLS)
+$(INTEROP_TOOLS):
+	@hack/interop/install.sh $(@F)
