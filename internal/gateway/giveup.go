@@ -17,7 +17,7 @@ const longestRetryAfter = time.Minute
 // giveUp returns the error of a request that no step served.
 func (r *request) giveUp() *failure {
 	if !r.watched() {
-		f := r.earliestError(func(s *step) bool { return s.verdict != "" })
+		f := r.earliestError(func(s *step) bool { return s.latest.Verdict != "" })
 		if f.Verdict == policy.OutOfMoney {
 			// Clients retry a 429, and Claude Code's watchdog does so without end.
 			f.Header.Set(shouldRetryHeader, "false")
@@ -53,20 +53,20 @@ func (r *request) giveUp() *failure {
 func (r *request) earliestError(counts func(*step) bool) *failure {
 	slices.SortFunc(r.steps, func(a, b step) int { return cmp.Compare(a.number, b.number) })
 	s := &r.steps[slices.IndexFunc(r.steps, func(s step) bool { return counts(&s) })]
-	if s.failure != nil && s.failure.Verdict == s.verdict {
+	if s.failure != nil && s.failure.Verdict == s.latest.Verdict {
 		return s.failure
 	}
 
 	// The step was passed over. What put a credential to rest is its user's to
 	// see; what put a shared step to rest was said to someone else.
-	f := r.ownError(s.rest.Status, codeResting, fmt.Sprintf("%s at %s is resting: %s", s.model, s.Provider, s.verdict))
-	if s.rest.Body != nil {
-		f.Header, f.Body = s.rest.Header.Clone(), s.rest.Body
+	f := r.ownError(s.latest.Status, codeResting, fmt.Sprintf("%s at %s is resting: %s", s.model, s.Provider, s.latest.Verdict))
+	if s.latest.Body != nil {
+		f.Header, f.Body = s.latest.Header.Clone(), s.latest.Body
 		f.Header.Set(errorHeader, codeResting)
 	}
-	if s.verdict == policy.Throttled && s.refusal != nil && s.refusal.StayAway > 0 {
+	if s.latest.Verdict == policy.Throttled && s.refusal != nil && s.refusal.StayAway > 0 {
 		setRetryAfter(f.Header, s.refusal.StayAway)
 	}
-	f.Verdict, f.provider, f.model = s.verdict, s.Provider, s.model
+	f.Verdict, f.provider, f.model = s.latest.Verdict, s.Provider, s.model
 	return f
 }

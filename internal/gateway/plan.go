@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"spillway/internal/health"
-	"spillway/internal/policy"
 )
 
 // step is a link of a chain, as it stands for one request.
@@ -24,14 +23,12 @@ type step struct {
 
 // progress is what a request has learnt of a step.
 type progress struct {
-	// verdict is the latest, from a call or from a refusal.
-	verdict policy.Verdict
+	// latest is from a call or from a refusal.
+	latest health.Cause
 	// failure is that of the request's own latest call.
 	failure *failure
 	// refusal is set if the step was passed over the last time.
 	refusal *health.Refusal
-	// rest is the cause of the latest refusal.
-	rest health.Cause
 	// notBefore keeps one request from calling a step that does not rest again and again.
 	notBefore time.Time
 	// round is the latest in which the step was called or passed over.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
-	"slices"
 	"sync/atomic"
 
 	"spillway/internal/intake"
@@ -84,7 +83,10 @@ func (t *table) next(p *policy.Policy, secrets provider.Secrets) (*table, error)
 		providers.StopAllBut(t.providers)
 		return nil, err
 	}
-	next.indexChains()
+	next.matchers = map[policy.Protocol]*policy.Matcher{}
+	for _, spoken := range policy.Protocols {
+		next.matchers[spoken] = p.Matcher(spoken)
+	}
 	return next, nil
 }
 
@@ -113,8 +115,7 @@ func (t *table) resolveChains(old *table) (err error) {
 			return err
 		}
 	}
-	only := policy.Step{Provider: t.Gateway.Provider, Budget: policy.DefaultBudget}
-	t.unmatched, err = t.resolve(&policy.Chain{Steps: []policy.Step{only}}, routes, nil)
+	t.unmatched, err = t.resolve(t.Unmatched(), routes, nil)
 	return err
 }
 
@@ -138,18 +139,6 @@ func (t *table) resolve(spec *policy.Chain, routes map[routeKey]string, before *
 		c.links = append(c.links, l)
 	}
 	return c, nil
-}
-
-// indexChains keeps protocols apart, so that a chain for "*" in one does not
-// capture the requests of another.
-func (t *table) indexChains() {
-	t.matchers = map[policy.Protocol]*policy.Matcher{}
-	for _, spoken := range []policy.Protocol{policy.AnthropicProtocol, policy.OpenAIProtocol} {
-		foreign := func(l link) bool { return l.provider != nil && !l.provider.Type.Speaks(spoken) }
-		t.matchers[spoken] = policy.NewMatcher(slices.DeleteFunc(slices.Clone(t.Chains), func(c policy.Chain) bool {
-			return slices.ContainsFunc(t.chains[c.Name].links, foreign)
-		}))
-	}
 }
 
 func (t *table) pick(spoken policy.Protocol, model, caller string, header http.Header) *chain {

@@ -33,7 +33,7 @@ func (x *exchange) providerError(status int, body []byte) *failure {
 	if f.Verdict != policy.CallerError {
 		return f
 	}
-	namedByPolicy := s.Model != "" || s.health.Model != s.model
+	namedByPolicy := s.Model != "" || s.health.Model != s.model || s.provider.Resells()
 	if status != http.StatusUnauthorized && (!s.first || status == http.StatusNotFound && namedByPolicy) {
 		f.Verdict = policy.StepUnfit
 	} else {
@@ -46,7 +46,7 @@ func (x *exchange) providerError(status int, body []byte) *failure {
 func (x *exchange) settle(f *failure, ticket *health.Ticket) {
 	s, now := x.step, time.Now()
 	f.provider, f.model = s.Provider, s.model
-	s.failure, s.verdict, s.notBefore = f, f.Verdict, now.Add(x.pause(ticket, f))
+	s.failure, s.latest, s.notBefore = f, f.Cause, now.Add(x.pause(ticket, f))
 	s.out = f.Verdict != policy.Overloaded && f.Verdict != policy.Throttled && f.Verdict != policy.Failed
 
 	if f.blameless {

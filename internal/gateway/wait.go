@@ -58,7 +58,7 @@ func (g *Gateway) isStopping() bool {
 }
 
 func (s *step) mayRecover() bool {
-	return !s.out && (s.verdict == policy.Overloaded || s.verdict == policy.Throttled)
+	return !s.out && (s.latest.Verdict == policy.Overloaded || s.latest.Verdict == policy.Throttled)
 }
 
 // watched reports whether the request is one that its watchdog is there for.

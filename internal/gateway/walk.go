@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -76,7 +77,7 @@ func (r *request) admit(s *step, turn *health.Turn) (ticket *health.Ticket, open
 		return nil, false
 	}
 	if ticket, s.refusal = r.board.Admit(&s.health); s.refusal != nil {
-		s.verdict, s.rest = s.refusal.Verdict, s.refusal.Cause
+		s.latest = s.refusal.Cause
 	}
 	return ticket, s.refusal == nil
 }
@@ -102,13 +103,16 @@ func (r *request) lastResort() (done bool, f *failure) {
 func (r *request) narrow(i int) {
 	s := &r.steps[i]
 	switch {
-	case s.verdict == "" || s.verdict == policy.StepUnfit:
-	case s.verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.verdict):
+	case s.latest.Verdict == "" || s.latest.Verdict == policy.StepUnfit:
+	case s.latest.Verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.latest.Verdict):
 		r.steps = r.steps[:i+1]
-	case s.verdict == policy.CredentialRefused || s.verdict == policy.OutOfMoney:
+	case s.latest.Verdict == policy.CredentialRefused || s.latest.Verdict == policy.OutOfMoney:
+		// Clouds grant access by model, so a 403 leaves the credential's other models open.
+		oneModel := s.latest.Status == http.StatusForbidden
 		for j := i + 1; j < len(r.steps); j++ {
-			later := &r.steps[j]
-			later.out = later.out || later.health.Credential == s.health.Credential
+			if later := &r.steps[j]; later.health.Credential == s.health.Credential && (!oneModel || later.health.Model == s.health.Model) {
+				later.out = true
+			}
 		}
 	}
 }
