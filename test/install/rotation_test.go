@@ -1,0 +1,96 @@
+package install_test
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"net/http"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"spillway/internal/fakeprovider"
+)
+
+var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
+	const namespace, serverName = "llm", "claude-gateway.llm.svc"
+	// The operator cannot see a Secret change, so only the node's own period brings one in.
+	s := newSite(time.Second)
+	var (
+		url           string
+		first, second fakeprovider.Certificate
+	)
+
+	trusting := func(certificates ...fakeprovider.Certificate) *http.Transport {
+		roots := x509.NewCertPool()
+		for _, certificate := range certificates {
+			roots.AppendCertsFromPEM([]byte(certificate.CA))
+		}
+		return &http.Transport{
+			TLSClientConfig:   &tls.Config{RootCAs: roots, ServerName: serverName},
+			ForceAttemptHTTP2: true, DisableKeepAlives: true,
+		}
+	}
+	askTrusting := func(ctx context.Context, certificate fakeprovider.Certificate) (string, error) {
+		return stream(ctx, &http.Client{Transport: trusting(certificate)}, url, opus)
+	}
+	writeCertificate := func(ctx context.Context, certificate fakeprovider.Certificate) {
+		s.writeSecret(ctx, namespace, "listener", map[string]string{"tls.crt": certificate.Cert, "tls.key": certificate.Key})
+	}
+	// rotating also checks that no Pod is replaced.
+	rotating := func(ctx context.Context, rotation func()) {
+		GinkgoHelper()
+		before := s.kubectl(ctx, "get pods --output=name --namespace", namespace)
+		underTraffic(ctx, url, trusting(first, second), rotation)
+		Expect(s.kubectl(ctx, "get pods --output=name --namespace", namespace)).To(Equal(before))
+	}
+
+	It("serves HTTPS only, with the stored key", func(ctx SpecContext) {
+		s.install(ctx, packagedChart, "--set=replicas=0")
+		s.createNamespace(ctx, namespace)
+		first, second = must(fakeprovider.NewCertificate(serverName)), must(fakeprovider.NewCertificate(serverName))
+		writeCertificate(ctx, first)
+		s.writeSecret(ctx, namespace, "anthropic", map[string]string{"key": "old-key"})
+		s.writeSecret(ctx, namespace, "callers", map[string]string{"team": callerKey})
+		s.applyExample(ctx, namespace)
+		s.patch(ctx, namespace, theProvider, `{"auth": {"passthrough": null, "apiKey": {"secretRef": {"name": "anthropic", "key": "key"}}}}`)
+		s.patch(ctx, namespace, theGateway, `{"tls": {"secretRef": {"name": "listener"}}, "clientAuth": {"secretRef": {"name": "callers"}}}`)
+		s.install(ctx, packagedChart)
+		s.settle(ctx, namespace)
+
+		s.provider.Set("*", fakeprovider.RequireKey("old-key"), pacedAnswer)
+		url = s.gatewayURL(ctx, "https", namespace)
+		Expect(askTrusting(ctx, first)).To(Equal(opus))
+		Expect(ask(ctx, s.gatewayURL(ctx, "http", namespace))).Error().To(HaveOccurred())
+		s.kubectl(ctx, "rollout status deployment/claude-gateway --namespace", namespace)
+	})
+
+	It("fails no request while a provider's key is rotated", func(ctx SpecContext) {
+		rotating(ctx, func() {
+			s.provider.Set("*", fakeprovider.RequireKey("old-key", "new-key"), pacedAnswer)
+			s.writeSecret(ctx, namespace, "anthropic", map[string]string{"key": "new-key"})
+			Eventually(func() []fakeprovider.Call {
+				calls := s.provider.Calls()
+				return calls[len(calls)-16:]
+			}).Should(HaveEach(HaveField("Key()", "new-key")))
+			s.provider.Set("*", fakeprovider.RequireKey("new-key"), pacedAnswer)
+		})
+	})
+
+	It("fails no request while its certificate is renewed", func(ctx SpecContext) {
+		rotating(ctx, func() {
+			writeCertificate(ctx, second)
+			Eventually(askTrusting).WithArguments(ctx, second).MustPassRepeatedly(4).Should(Equal(opus))
+			Expect(askTrusting(ctx, first)).Error().To(MatchError(ContainSubstring("unknown authority")))
+		})
+	})
+
+	It("fails no request while its Pods are restarted", func(ctx SpecContext) {
+		old := s.pods(ctx, namespace)
+		underTraffic(ctx, url, trusting(second), func() {
+			s.kubectl(ctx, "rollout restart deployment/claude-gateway --namespace", namespace)
+			Eventually(s.pods).WithArguments(ctx, namespace).Should(HaveEach(HaveField("Name", Not(BeElementOf(old[0].Name, old[1].Name)))))
+		})
+	})
+})
