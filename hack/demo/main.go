@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,9 +14,10 @@ import (
 )
 
 func main() {
-	// Signals stay caught to the end, so that a second Ctrl-C cannot cut the clean-up short.
-	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
-	if err := run(ctx, os.Stdout); err != nil {
+	// Signals stay caught to the end, so that no second Ctrl-C or closed pipe cuts the clean-up short.
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Ignore(syscall.SIGPIPE)
+	if err := run(ctx); err != nil {
 		fmt.Fprintln(os.Stderr, "demo:", err)
 		os.Exit(1)
 	}
@@ -32,8 +32,8 @@ type demo struct {
 	incident string
 }
 
-func run(ctx context.Context, out io.Writer) (err error) {
-	d := &demo{narrator: newNarrator(out)}
+func run(ctx context.Context) (err error) {
+	d := &demo{narrator: newNarrator()}
 	defer func() {
 		if ctx.Err() != nil {
 			err = errors.New("interrupted")

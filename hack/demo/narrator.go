@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"time"
@@ -12,26 +11,24 @@ import (
 
 // narrator writes the demo's text.
 type narrator struct {
-	out   io.Writer
 	began time.Time
 	bold  bool
 }
 
-func newNarrator(out io.Writer) narrator {
-	file, ok := out.(*os.File)
-	return narrator{out: out, began: time.Now(), bold: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == ""}
+func newNarrator() narrator {
+	return narrator{began: time.Now(), bold: term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == ""}
 }
 
 func (n narrator) heading(title string) {
 	if n.bold {
 		title = "\x1b[1m" + title + "\x1b[0m"
 	}
-	fmt.Fprintf(n.out, "\n[%2.0fs] %s\n", time.Since(n.began).Seconds(), title)
+	fmt.Printf("\n[%2.0fs] %s\n", time.Since(n.began).Seconds(), title)
 }
 
 func (n narrator) say(format string, args ...any) {
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
-		fmt.Fprintln(n.out, strings.TrimRight("      "+line, " \n"))
+		fmt.Println(strings.TrimRight("      "+line, " \n"))
 	}
 }
 
