@@ -1,0 +1,74 @@
+package explain
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"spillway/internal/policy"
+)
+
+// Route is how a request came to its chain.
+type Route struct {
+	Model    string          `json:"model"`
+	Caller   string          `json:"caller,omitempty"`
+	Protocol policy.Protocol `json:"protocol"`
+	// PassedOver are the other chains that match the model.
+	PassedOver []Rival `json:"passedOver,omitempty"`
+}
+
+// Rival is a chain that matches a request's model but does not take it.
+type Rival struct {
+	Chain string `json:"chain"`
+	Why   string `json:"why"`
+}
+
+func (e *explainer) routed() Chain {
+	r := e.policy.WithProtocol(e.Request)
+	e.Request = r
+	c := e.chain(e.policy.Pick(r))
+	c.Route = &Route{Model: r.Model, Caller: r.Caller, Protocol: r.Protocol}
+	for _, rival := range e.policy.Chains {
+		if rival.Name != c.Name && rival.Match.MatchesModel(r.Model) {
+			c.Route.PassedOver = append(c.Route.PassedOver, Rival{rival.Name, e.whyNot(rival)})
+		}
+	}
+	return c
+}
+
+// whyNot asks the gateway's own matcher about the rival alone.
+func (e *explainer) whyNot(rival policy.Chain) string {
+	r, alone := e.Request, *e.policy
+	alone.Chains = []policy.Chain{rival}
+	switch {
+	case alone.Pick(r).Name != "":
+		return "it ranks lower: callers count first, then more headers, an exact model, the longer prefix, and last the name"
+	case policy.NewMatcher(alone.Chains).Pick(r.Model, r.Caller, r.Header) != nil:
+		return "its providers do not speak the " + string(r.Protocol) + " protocol"
+	}
+	return "it takes only requests" + conditions(&rival.Match)
+}
+
+// obey applies the headers with which a caller narrows its chain.
+func (c *Chain) obey(r policy.Request) {
+	if wait, err := time.ParseDuration(r.Header.Get("X-Spillway-Max-Wait")); err == nil && wait >= 0 && c.Watchdog != nil {
+		c.Watchdog = new(*c.Watchdog)
+		c.Watchdog.MaxWait = min(c.Watchdog.MaxWait, policy.Duration(wait))
+	}
+	if r.Protocol != "" {
+		c.skip("it does not speak this protocol", func(s Step) bool { return s.provider != nil && !s.Type.Speaks(r.Protocol) })
+	}
+	if strings.EqualFold(r.Header.Get("X-Spillway-Fallback"), "off") {
+		// An alias stands for the first step's model.
+		only := c.Steps[max(slices.IndexFunc(c.Steps, func(s Step) bool { return s.Model == r.Model }), 0)].Model
+		c.skip("the request turns fallback off", func(s Step) bool { return s.Model != only })
+	}
+}
+
+func (c *Chain) skip(why string, skipped func(Step) bool) {
+	for i, s := range c.Steps {
+		if s.Skipped == "" && skipped(s) {
+			c.Steps[i].Skipped = why
+		}
+	}
+}

@@ -1,0 +1,25 @@
+package health
+
+import (
+	"time"
+
+	"spillway/internal/policy"
+)
+
+// Probes is the most that one replica sends to a step that rests for a time and
+// fails them all. There are more of them when requests wait for the step.
+func Probes(breaker policy.Breaker, rest time.Duration, awaited bool) (probes int) {
+	g := gate{state: policy.Resting, breaker: breaker}
+	if awaited {
+		g.line = make(line, mostHaste)
+	}
+	g.lastProbe = g.since.Add(rest)
+	last := g.probePause()
+	for g.lastProbe = g.since; g.probePause() < last; probes++ {
+		if g.lastProbe = g.due(); g.lastProbe.Sub(g.since) > rest {
+			return probes
+		}
+	}
+	// The pause has stopped growing.
+	return probes + int((rest-g.lastProbe.Sub(g.since))/last)
+}
