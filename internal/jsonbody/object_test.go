@@ -75,8 +75,8 @@ func TestMutationsAgreeWithEncodingJSON(t *testing.T) {
 
 func TestEveryByteAtEveryPlaceInAString(t *testing.T) {
 	for b := range 256 {
-		for place := range 40 {
-			agree(t, fmt.Appendf(nil, `{"a":"%s%s%s"}`, strings.Repeat("!", place), []byte{byte(b)}, strings.Repeat("]", 20)))
+		for place := range 2*blockSize + 2 {
+			agree(t, fmt.Appendf(nil, `{"a":"%s%s%s"}`, strings.Repeat("!", place), []byte{byte(b)}, strings.Repeat("]", 70)))
 		}
 	}
 }
@@ -119,5 +119,19 @@ func BenchmarkParse(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+func TestEscapesAcrossBlocks(t *testing.T) {
+	pieces := []string{`\\`, `\"`, `\n`, `\u00e9`, `\`, `"`, `]`, `#`, `a`, `é`, strings.Repeat("a", 29)}
+	random := rand.New(rand.NewPCG(2, 2))
+	for range 20_000 {
+		text := []byte(`{"a":"`)
+		for range random.IntN(40) {
+			if i := random.IntN(len(pieces)); len(pieces[i]) > 1 || random.IntN(8) == 0 {
+				text = append(text, pieces[i]...)
+			}
+		}
+		agree(t, append(text, `"}`...))
 	}
 }

@@ -111,49 +111,68 @@ func (s scanner) colon(i int) int {
 	return s.space(i + 1)
 }
 
-const everyByte = 0x0101010101010101
+const (
+	everyByte = 0x0101010101010101
+	blockSize = 64
+)
 
-// special sets the top bit of the first byte of word that is a quote, a
-// backslash or a control character. Flipping bit 1 puts the quote just above the
+// special sets the top bit of each byte that is a quote, a backslash or a control
+// character, and perhaps of the byte after it. Flipping bit 1 puts the quote just above the
 // control characters, so that one subtraction finds both.
-func special(word uint64) uint64 {
+func special(eight []byte) uint64 {
+	word := binary.LittleEndian.Uint64(eight)
 	quoteOrControl := (word ^ 0x02*everyByte) - 0x21*everyByte
 	backslash := (word ^ '\\'*everyByte) - everyByte
 	return (quoteOrControl | backslash) &^ word & (0x80 * everyByte)
 }
 
+// specials has a bit for each byte of the block that special marks.
+func specials(block *[blockSize]byte) uint64 {
+	a, b, c, d := special(block[0:]), special(block[8:]), special(block[16:]), special(block[24:])
+	e, f, g, h := special(block[32:]), special(block[40:]), special(block[48:]), special(block[56:])
+	if a|b|c|d|e|f|g|h == 0 {
+		return 0
+	}
+	return gather(a) | gather(b)<<8 | gather(c)<<16 | gather(d)<<24 | gather(e)<<32 | gather(f)<<40 | gather(g)<<48 | gather(h)<<56
+}
+
+// gather packs the top bits of eight bytes into one.
+func gather(tops uint64) uint64 { return tops * 0x0002040810204081 >> 56 }
+
 var shortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
 
-// text skips a string. Prompts are nearly all strings, so it takes them sixteen
-// bytes at a time.
+// text skips a string. Prompts are nearly all strings, so it finds the special
+// bytes of a whole block at once, and then visits those alone.
 func (s scanner) text(i int) int {
 	for i++; i < len(s); {
-		for i+16 <= len(s) {
-			block := (*[16]byte)(s[i:])
-			low, high := special(binary.LittleEndian.Uint64(block[:8])), special(binary.LittleEndian.Uint64(block[8:]))
-			if low|high != 0 {
-				n := bits.TrailingZeros64(low)
-				i += (n + (n>>6)*bits.TrailingZeros64(high)) >> 3
-				break
-			}
-			i += 16
+		start, marks := i, ^uint64(0)
+		if len(s)-i >= blockSize {
+			marks = specials((*[blockSize]byte)(s[i:]))
 		}
-		switch {
-		case i == len(s) || s[i] < ' ':
-			return ^i
-		case s[i] == '"':
-			return i + 1
-		case s[i] != '\\':
-			i++
-		case i+1 < len(s) && shortEscape[s[i+1]]:
-			i += 2
-		case i+5 < len(s) && s[i+1] == 'u' && isHex(s[i+2]) && isHex(s[i+3]) && isHex(s[i+4]) && isHex(s[i+5]):
-			i += 6
-		default:
-			return ^i
+		for i += blockSize; marks != 0; marks &= marks - 1 {
+			at := start + bits.TrailingZeros64(marks)
+			switch {
+			case at >= len(s):
+				return ^at
+			case s[at] == '\\':
+				if at+1 == len(s) || !shortEscape[s[at+1]] && !s.isUnicodeEscape(at) {
+					return ^at
+				}
+				// The next byte is escaped, in this block or as the first of the next.
+				marks &^= (marks & -marks) << 1
+				i = max(i, at+2)
+			case s[at] == '"':
+				return at + 1
+			case s[at] < ' ':
+				return ^at
+			}
 		}
 	}
 	return ^i
+}
+
+func (s scanner) isUnicodeEscape(i int) bool {
+	return i+5 < len(s) && s[i+1] == 'u' && isHex(s[i+2]) && isHex(s[i+3]) && isHex(s[i+4]) && isHex(s[i+5])
 }
 
 func isHex(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 6 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"spillway/internal/filewatch"
+	"spillway/internal/rawio"
 )
 
 var errNoCertificate = errors.New("no TLS certificate has been loaded")
@@ -26,8 +27,9 @@ func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 }
 
 func (s *Server) serveCallers(ctx context.Context, callers *http.Server) error {
+	listener := rawio.Listener(s.callers)
 	if s.config.TLSDir == "" {
-		return callers.Serve(s.callers)
+		return callers.Serve(listener)
 	}
 	watcher := filewatch.New(s.config.TLSDir)
 	s.loadCertificate()
@@ -37,7 +39,7 @@ func (s *Server) serveCallers(ctx context.Context, callers *http.Server) error {
 		}
 	}()
 	callers.TLSConfig = &tls.Config{GetCertificate: s.certificate.get, MinVersion: tls.VersionTLS12}
-	return callers.ServeTLS(s.callers, "", "")
+	return callers.ServeTLS(listener, "", "")
 }
 
 func (s *Server) loadCertificate() {

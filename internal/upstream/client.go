@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"spillway/internal/policy"
+	"spillway/internal/rawio"
 )
 
 const (
@@ -124,7 +125,7 @@ func (c *Client) take() (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	conn := &conn{Conn: socket}
+	conn := &conn{Conn: rawio.Wrap(socket)}
 	conn.reader = bufio.NewReaderSize(conn, 8<<10)
 	return conn, nil
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"spillway/internal/policy"
+	"spillway/internal/rawio"
 )
 
 // Request is one call to a provider, as the provider will see it. Its headers
@@ -50,7 +51,7 @@ func (r *Request) write(conn net.Conn) (taken bool, err error) {
 	r.writeHead(head)
 
 	pieces := append(append(make(net.Buffers, 0, len(r.Body)+1), head.Bytes()), r.Body...)
-	n, err := pieces.WriteTo(conn)
+	n, err := rawio.WriteAll(conn, pieces)
 	if err == nil && r.Upload != nil {
 		err = r.writeUpload(conn)
 	}
