@@ -19,10 +19,11 @@ func newBedrock(spec policy.Provider) dialect {
 		resells: true, lacksCounting: true, lacksOtherPaths: true, lacksPings: true, maxBody: 20 << 20,
 		modelName: bedrockModelNames(options.Region),
 		betas: cloudBetas(map[string]string{
-			"advanced-tool-use-2025-11-20":    "tool-search-tool-2025-10-19",
-			"extended-cache-ttl-2025-04-11":   "",
-			"prompt-caching-2024-07-31":       "",
-			"prompt-caching-scope-2026-01-05": "",
+			"advanced-tool-use-2025-11-20":             "tool-search-tool-2025-10-19",
+			"extended-cache-ttl-2025-04-11":            "",
+			"mid-conversation-tool-changes-2026-07-01": "",
+			"prompt-caching-2024-07-31":                "",
+			"prompt-caching-scope-2026-01-05":          "",
 		}),
 		dropFields: cloudDropFields,
 		shape:      shapeBedrockMessages,
@@ -31,7 +32,7 @@ func newBedrock(spec policy.Provider) dialect {
 	switch {
 	case options.API == policy.BedrockInvokeModel:
 		d.keyHeaders, d.root, d.lacksCounting, d.shape = []string{bearerHeader}, "", false, shapeInvokeModel
-		d.betas["per-turn-control-2026-07-01"] = ""
+		d.betas["claude-code-20250219"] = ""
 	case strings.Contains(spec.URL, "bedrock-mantle."):
 		d.identity, d.lacksCounting, d.modelName = awsIdentity(options, "bedrock-mantle"), false, mantleModelName
 	}

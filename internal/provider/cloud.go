@@ -23,7 +23,8 @@ const (
 // cloudDropFields ask for Anthropic's own fallback on a refusal, which no cloud has.
 var cloudDropFields = []string{"fallbacks"}
 
-// cloudBetas adds one cloud's changes to those that all need.
+// cloudBetas adds one cloud's changes to those that all need. A beta that Claude
+// Code itself sends to a cloud must stay: its half of the body would be refused.
 func cloudBetas(own map[string]string) map[string]string {
 	betas := map[string]string{
 		"oauth-2025-04-20":                "",

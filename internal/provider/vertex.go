@@ -25,9 +25,9 @@ func newVertex(spec policy.Provider) dialect {
 		resells: true, lacksOtherPaths: true, maxBody: 30 << 20,
 		modelName: vertexModelName,
 		betas: cloudBetas(map[string]string{
-			"advanced-tool-use-2025-11-20":    "tool-search-tool-2025-10-19",
-			"effort-2025-11-24":               "",
-			"prompt-caching-scope-2026-01-05": "",
+			"advanced-tool-use-2025-11-20":             "tool-search-tool-2025-10-19",
+			"mid-conversation-tool-changes-2026-07-01": "",
+			"prompt-caching-scope-2026-01-05":          "",
 		}),
 		dropFields: cloudDropFields,
 		shape:      func(call *Call, model modelName) error { return shapeVertex(call, model, models) },
