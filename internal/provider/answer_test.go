@@ -3,6 +3,7 @@ package provider
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -11,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
 
 	"spillway/internal/policy"
 	"spillway/internal/protocol"
@@ -151,6 +154,7 @@ func TestFrames(t *testing.T) {
 		want  string
 	}{
 		{fakecloud.Chunk([]byte("{\r\n\"type\": \"new_kind\"\n}")), "event: new_kind\ndata: {\"type\": \"new_kind\"}\n\n"},
+		{fakecloud.Frame([]byte(`{"bytes":"eyJ0eXBlIjoiPz8\/In0="}`), ":event-type", "chunk"), "event: ???\ndata: {\"type\":\"???\"}\n\n"},
 		{fakecloud.Frame(nil, ":message-type", "event", ":event-type", "other"), ""},
 		{exception("throttlingException"), errorEvent("rate_limit_error", "m")},
 		{exception("serviceUnavailableException"), errorEvent("overloaded_error", "m")},
@@ -162,6 +166,35 @@ func TestFrames(t *testing.T) {
 		chunk, event := fakecloud.Chunk([]byte(`{"type":"e"}`)), "event: e\ndata: {\"type\":\"e\"}\n\n"
 		if got, err := readFrames(t, bytes.NewReader(slices.Concat(chunk, c.frame, c.frame, chunk))); got != event+c.want+c.want+event || err != nil {
 			t.Errorf("%q becomes %q (%v), want %q", c.frame, got, err, c.want)
+		}
+	}
+}
+
+func TestFrameHeadersOfEveryType(t *testing.T) {
+	message := eventstream.Message{Payload: []byte("payload")}
+	for i, value := range []eventstream.Value{
+		eventstream.BoolValue(true), eventstream.BoolValue(false), eventstream.Int8Value(1), eventstream.Int16Value(2),
+		eventstream.Int32Value(3), eventstream.Int64Value(4), eventstream.BytesValue("five"), eventstream.TimestampValue{},
+		eventstream.UUIDValue{}, eventstream.StringValue("last"),
+	} {
+		message.Headers.Set(fmt.Sprint(i), value)
+	}
+	var encoded bytes.Buffer
+	var f frame
+	if err := errors.Join(eventstream.NewEncoder().Encode(&encoded, message), f.read(&encoded)); err != nil {
+		t.Fatal(err)
+	}
+	if string(f.header("9")) != "last" || string(f.payload) != "payload" {
+		t.Errorf("AWS's own encoding reads as %q and %q", f.header("9"), f.payload)
+	}
+
+	// A checksum says nothing about whether the headers make sense.
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10_000 {
+		garbled := frame{headers: bytes.Clone(f.headers[:1+random.IntN(len(f.headers))])}
+		garbled.headers[random.IntN(len(garbled.headers))] = byte(random.Uint32())
+		if got := garbled.header("missing"); got != nil {
+			t.Fatalf("%q has a header that was never sent: %q", garbled.headers, got)
 		}
 	}
 }

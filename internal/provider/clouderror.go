@@ -137,7 +137,7 @@ func (c cloudErrors) event(e cloudError, requestID string) []byte {
 	case e.status < http.StatusBadRequest:
 		e.status = http.StatusInternalServerError
 	}
-	return appendEvent(nil, "error", e.body())
+	return appendEvent(nil, []byte("error"), e.body())
 }
 
 func readAnswer(response *http.Response) ([]byte, error) {

@@ -26,7 +26,8 @@ func TestRequests(t *testing.T) {
 	for _, route := range routes {
 		t.Run(route, func(t *testing.T) {
 			stream := newCall(t, protocol.MessagesPath, `{"model":"`+opus+`",`+prompt+`,"max_tokens":9,"new":1e3,"stream":true}`,
-				versionHeader, firstVersion, betaHeader, betas, "X-Amz-Date", "mine", "X-Goog-User-Project", "mine", "Accept", "text/event-stream")
+				versionHeader, firstVersion, betaHeader, betas, "X-Amz-Date", "mine", "X-Goog-User-Project", "mine",
+				"OpenAI-Project", "mine", "Accept", "text/event-stream")
 			stream.Query = "beta=true&mine=1"
 			calls := []*Call{
 				stream,

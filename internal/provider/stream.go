@@ -33,7 +33,7 @@ func (s *eventStream) Read(p []byte) (int, error) {
 }
 
 // appendEvent takes JSON, in which a line break can only be white space.
-func appendEvent(to []byte, name string, data []byte) []byte {
+func appendEvent(to, name, data []byte) []byte {
 	to = append(append(append(to, "event: "...), name...), "\ndata: "...)
 	if bytes.IndexByte(data, '\n') >= 0 || bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.Join(bytes.FieldsFunc(data, func(r rune) bool { return r == '\n' || r == '\r' }), nil)
