@@ -66,8 +66,8 @@ func (m Messages) FailureAsHTTP(event sse.Event) (int, []byte) {
 }
 
 // FailureAsEvent implements Format. Inside a stream no header can speak, so
-// Claude Code goes by the error's type: it streams the request again after
-// overloaded_error and api_error, but not after timeout_error.
+// Claude Code goes by the error's type: it tries twice more after
+// overloaded_error, and may after api_error, but streams no more after timeout_error.
 func (m Messages) FailureAsEvent(status int, body []byte, retry bool) []byte {
 	f := describe(body)
 	var data bytes.Buffer

@@ -16,22 +16,17 @@ const (
 	longestPatience = 30 * time.Minute
 )
 
-func claudeCodeEnv(p *policy.Policy) map[string]string {
+// claudeCodeEnv leaves on Claude Code's second try without a stream. That is how it
+// outlives an error after content, and HandBack after pings.
+func claudeCodeEnv(watchdogs []policy.Watchdog) map[string]string {
 	env := map[string]string{"CLAUDE_CODE_MAX_RETRIES": strconv.Itoa(retries)}
 	var longestWait time.Duration
-	var handsBack bool
-	for _, watchdog := range p.Watchdogs {
+	for _, watchdog := range watchdogs {
 		longestWait = max(longestWait, watchdog.MaxWait.Std())
-		handsBack = handsBack || watchdog.WhenExpired == policy.HandBack
-	}
-	if handsBack {
-		// A job outlasts a long outage by sending again each request whose wait ran out.
-		env["CLAUDE_CODE_RETRY_WATCHDOG"] = "1"
-	}
-	if longestWait > p.Gateway.KeepAliveAfter.Std() && !handsBack {
-		// After pings, Claude Code answers any error by asking again without a
-		// stream. HandBack relies on that. Under Fail it is a second wait.
-		env["CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK"] = "1"
+		if watchdog.WhenExpired == policy.HandBack {
+			// A job outlasts a long outage by sending again each request whose wait ran out.
+			env["CLAUDE_CODE_RETRY_WATCHDOG"] = "1"
+		}
 	}
 	if longestWait > quietWait {
 		patience := strconv.FormatInt(min(longestWait+answerTime, longestPatience).Milliseconds(), 10)

@@ -20,7 +20,7 @@ func Env(p *policy.Policy, baseURL string) map[string]string {
 	env := map[string]string{}
 	if serves(p, policy.AnthropicProtocol) {
 		env["ANTHROPIC_BASE_URL"] = baseURL
-		maps.Copy(env, claudeCodeEnv(p))
+		maps.Copy(env, claudeCodeEnv(p.Watchdogs))
 	}
 	if serves(p, policy.OpenAIProtocol) {
 		env["OPENAI_BASE_URL"] = baseURL + "/v1"

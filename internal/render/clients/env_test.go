@@ -49,26 +49,25 @@ func TestEnvNamesOnlyTheProtocolsServed(t *testing.T) {
 }
 
 func TestClaudeCodeSuitsTheWatchdogs(t *testing.T) {
-	const watchdog, streamsOnly = "CLAUDE_CODE_RETRY_WATCHDOG", "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK"
+	const watchdog = "CLAUDE_CODE_RETRY_WATCHDOG"
 	waits := func(minutes time.Duration, expiry policy.Expiry) policy.Watchdog {
 		return policy.Watchdog{MaxWait: policy.Duration(minutes * time.Minute), WhenExpired: expiry}
 	}
-	patient := func(milliseconds, key string) map[string]string {
-		return map[string]string{key: "1", "API_TIMEOUT_MS": milliseconds, "CLAUDE_STREAM_IDLE_TIMEOUT_MS": milliseconds, "API_FORCE_IDLE_TIMEOUT": "0"}
+	patient := func(milliseconds string) map[string]string {
+		return map[string]string{watchdog: "1", "API_TIMEOUT_MS": milliseconds, "CLAUDE_STREAM_IDLE_TIMEOUT_MS": milliseconds, "API_FORCE_IDLE_TIMEOUT": "0"}
 	}
 	for name, test := range map[string]struct {
 		watchdogs []policy.Watchdog
 		want      map[string]string
 	}{
-		"none":             {nil, map[string]string{}},
-		"HandBack":         {[]policy.Watchdog{waits(4, policy.HandBack)}, map[string]string{watchdog: "1"}},
-		"Fail":             {[]policy.Watchdog{waits(4, policy.Fail)}, map[string]string{}},
-		"Fail after pings": {[]policy.Watchdog{waits(5, policy.Fail)}, patient("900000", streamsOnly)},
-		"both":             {[]policy.Watchdog{waits(1, policy.HandBack), waits(60, policy.Fail)}, patient("1800000", watchdog)},
+		"none":        {nil, map[string]string{}},
+		"HandBack":    {[]policy.Watchdog{waits(4, policy.HandBack)}, map[string]string{watchdog: "1"}},
+		"Fail":        {[]policy.Watchdog{waits(4, policy.Fail)}, map[string]string{}},
+		"a long wait": {[]policy.Watchdog{waits(5, policy.HandBack)}, patient("900000")},
+		"both":        {[]policy.Watchdog{waits(1, policy.HandBack), waits(60, policy.Fail)}, patient("1800000")},
 	} {
-		p := &policy.Policy{Gateway: policy.Gateway{KeepAliveAfter: policy.Duration(4 * time.Minute)}, Watchdogs: test.watchdogs}
 		test.want["CLAUDE_CODE_MAX_RETRIES"] = "2"
-		if diff := cmp.Diff(test.want, claudeCodeEnv(p)); diff != "" {
+		if diff := cmp.Diff(test.want, claudeCodeEnv(test.watchdogs)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}
