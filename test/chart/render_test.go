@@ -7,10 +7,14 @@ import (
 	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	podsecurity "k8s.io/pod-security-admission/api"
-	"k8s.io/pod-security-admission/policy"
+	checks "k8s.io/pod-security-admission/policy"
 	"sigs.k8s.io/yaml"
 
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+	"spillway/internal/render/workload"
 	"spillway/internal/version"
 	"spillway/test/support/golden"
 	"spillway/test/support/tools"
@@ -24,7 +28,7 @@ var variants = map[string][]string{
 }
 
 func TestEachVariantIsCleanStableAndRestricted(t *testing.T) {
-	evaluator, err := policy.NewEvaluator(policy.DefaultChecks(), nil)
+	evaluator, err := checks.NewEvaluator(checks.DefaultChecks(), nil)
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	restricted := podsecurity.LevelVersion{Level: podsecurity.LevelRestricted, Version: podsecurity.LatestVersion()}
 
@@ -63,6 +67,17 @@ func TestNetworkPolicyOpensTheProxy(t *testing.T) {
 		egress := objectsIn[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy")[0].Spec.Egress[0]
 		NewWithT(t).Expect(egress.Ports).To(ContainElement(HaveField("Port.IntVal", port)), url)
 	}
+}
+
+func TestOptionalObjectsFindTheGateways(t *testing.T) {
+	g := NewWithT(t)
+	manifests := render(t, everything)
+	egress := objectsIn[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy")[0].Spec.Egress[1]
+	selector := labels.SelectorFromSet(egress.To[0].PodSelector.MatchLabels)
+	g.Expect(selector.Matches(labels.Set(workload.PodLabels(&v1alpha1.ModelGateway{})))).To(BeTrue())
+	g.Expect(egress.Ports[0].Port.IntValue()).To(Equal(policy.AdminPort))
+	g.Expect(manifests).To(And(
+		ContainSubstring("path: %s\n", policy.MetricsPath), ContainSubstring("path: %s\n", policy.EnvoyMetricsPath)))
 }
 
 func TestChartHasTheProgramsVersion(t *testing.T) {

@@ -32,7 +32,7 @@ var _ = Describe("The packaged chart", Ordered, func() {
 	edit := func(ctx context.Context, model string) {
 		GinkgoHelper()
 		s.patch(ctx, namespace, theChain, fmt.Sprintf(`{"steps": [{"model": %q}]}`, model))
-		s.settle(ctx, namespace)
+		Eventually(s.object).WithArguments(ctx, namespace, theChain).Should(beJudged(healthy))
 		Expect([]string{must(ask(ctx, url)), must(ask(ctx, url))}).To(HaveEach(model))
 	}
 	leader := func(ctx context.Context) string {
@@ -41,9 +41,10 @@ var _ = Describe("The packaged chart", Ordered, func() {
 	gatewayPods := func(ctx context.Context) string {
 		return s.kubectl(ctx, "get pods --output=custom-columns=:metadata.uid,:status..restartCount --namespace", namespace)
 	}
-	runOnly := func(image string) types.GomegaMatcher {
-		return And(HaveLen(2), HaveEach(HaveField("Spec.Containers", ConsistOf(HaveField("Image", image)))))
+	running := func(image string) types.GomegaMatcher {
+		return HaveField("Spec.Containers", ConsistOf(HaveField("Image", image)))
 	}
+	runOnly := func(image string) types.GomegaMatcher { return ConsistOf(running(image), running(image)) }
 	tryAddedField := func(ctx context.Context) (string, error) {
 		const watchdog = `{"apiVersion": "spillway.dev/v1alpha1", "kind": "Watchdog", "metadata": {"name": "next"}, "spec": {"addedLater": "yes"}}`
 		return s.pipe(ctx, watchdog, "create --dry-run=server")
@@ -142,22 +143,28 @@ var _ = Describe("The packaged chart", Ordered, func() {
 		})
 	})
 
-	It("upgrades the CRDs and rolls the gateways, while old and new Pods follow an edit", func(ctx SpecContext) {
+	It("upgrades the CRDs, and keeps the old gateways following edits while no new one can start", func(ctx SpecContext) {
 		Expect(tryAddedField(ctx)).Error().To(MatchError(ContainSubstring("unknown field")))
 		serving(ctx, func() {
-			s.install(ctx, nextChart, values)
-			Eventually(s.pods).WithArguments(ctx, namespace).
-				Should(ContainElement(HaveField("Spec.Containers", ConsistOf(HaveField("Image", "spillway:1.1.0")))))
+			s.install(ctx, nextChart, values, "--set=gateway.image=misspelt:1.1.0")
+			Eventually(s.object).WithArguments(ctx, namespace, theGateway).Should(beJudged(progressing))
 			edit(ctx, sonnet)
-			Eventually(s.pods).WithArguments(ctx, namespace).Should(runOnly("spillway:1.1.0"))
-			s.settle(ctx, namespace)
+			Expect(s.pods(ctx, namespace)).To(ConsistOf(running("spillway:1.0.0"), running("spillway:1.0.0"), running("misspelt:1.1.0")))
 		})
 		Expect(tryAddedField(ctx)).To(ContainSubstring("created"))
 	})
 
-	It("rolls both back", func(ctx SpecContext) {
+	It("rolls the gateways to the new version", func(ctx SpecContext) {
 		serving(ctx, func() {
-			must(s.Helm(ctx, "rollback", chart.Release, "--namespace", chart.Namespace, "--wait"))
+			s.install(ctx, nextChart, values)
+			Eventually(s.pods).WithArguments(ctx, namespace).Should(runOnly("spillway:1.1.0"))
+			s.settle(ctx, namespace)
+		})
+	})
+
+	It("rolls back the gateways and the CRDs", func(ctx SpecContext) {
+		serving(ctx, func() {
+			must(s.Helm(ctx, "rollback", chart.Release, "1", "--namespace", chart.Namespace, "--wait"))
 			Eventually(s.pods).WithArguments(ctx, namespace).Should(runOnly("spillway:1.0.0"))
 			s.settle(ctx, namespace)
 		})
@@ -187,21 +194,3 @@ var _ = Describe("The packaged chart", Ordered, func() {
 			Should(BeEmpty())
 	})
 })
-
-// leadingPod returns the name of the operator Pod that holds the Lease. Its holder
-// is named for the host, which every Pod here shares, so the logs must tell.
-func (s *site) leadingPod(ctx context.Context) (name string) {
-	GinkgoHelper()
-	Eventually(func() string {
-		for _, pod := range s.pods(ctx, chart.Namespace) {
-			if running := s.node.Pod(pod.Namespace, pod.Name); running != nil {
-				log := strings.ToLower(running.Log("operator"))
-				if strings.LastIndex(log, "successfully acquired lease") > strings.LastIndex(log, "kubelet: ended") {
-					name = pod.Name
-				}
-			}
-		}
-		return name
-	}).ShouldNot(BeEmpty())
-	return name
-}

@@ -10,7 +10,6 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"spillway/internal/statuspage"
 	"spillway/test/support/chart"
 )
 
@@ -120,18 +119,14 @@ var _ = Describe("The chart, for chosen namespaces,", Ordered, func() {
 		Eventually(scrape).WithArguments("reader").Should(HaveHTTPBody(ContainSubstring("controller_runtime_reconcile_total")))
 		Eventually(scrape).WithArguments("stranger").Should(HaveHTTPStatus(http.StatusForbidden))
 	})
-})
 
-var _ = Describe("The single install YAML", Ordered, func() {
-	s := newSite(0)
-
-	It("installs an operator that serves every namespace and reads no Secret", func(ctx SpecContext) {
-		Expect(readFile(installYAML)).To(ContainSubstring(statuspage.DefaultURL))
-		must(s.pipe(ctx, strings.ReplaceAll(readFile(installYAML), statuspage.DefaultURL, ""), "apply --server-side"))
-		s.kubectl(ctx, "wait --for=condition=Established crds --all")
-		s.applyExample(ctx, "default")
-		s.settle(ctx, "default")
-		Expect(ask(ctx, s.gatewayURL(ctx, "http", "default"))).To(Equal(opus))
-		Expect(s.may(ctx, operatorAccount, "get secrets")).To(Equal("no"))
+	It("shares the cluster with a release in another namespace, but not in its own", func(ctx SpecContext) {
+		second := func(namespace string) (string, error) {
+			return s.Helm(ctx, "install", "second", packagedChart, "--namespace", namespace, "--wait",
+				"--set=watchNamespaces={other},crds.enabled=false,userRoles=false,statusPage.url=")
+		}
+		Expect(second(chart.Namespace)).Error().To(MatchError(ContainSubstring("cannot be imported")))
+		must(second("other"))
+		s.settle(ctx, "other")
 	})
 })

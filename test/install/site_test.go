@@ -102,3 +102,21 @@ func (s *site) gatewayURL(ctx context.Context, scheme, namespace string) string 
 	GinkgoHelper()
 	return scheme + "://" + must(s.node.Service(ctx, namespace, "claude-gateway"))
 }
+
+// leadingPod returns the name of the operator Pod that holds the Lease. Its holder
+// is named for the host, which every Pod here shares, so the logs must tell.
+func (s *site) leadingPod(ctx context.Context) (name string) {
+	GinkgoHelper()
+	Eventually(func() string {
+		for _, pod := range s.pods(ctx, chart.Namespace) {
+			if started := s.node.Pod(pod.Namespace, pod.Name); started != nil {
+				log := strings.ToLower(started.Log("operator"))
+				if strings.LastIndex(log, "successfully acquired lease") > strings.LastIndex(log, "kubelet: ended") {
+					name = pod.Name
+				}
+			}
+		}
+		return name
+	}).ShouldNot(BeEmpty())
+	return name
+}

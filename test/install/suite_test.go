@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -25,13 +26,15 @@ func TestInstall(t *testing.T) {
 }
 
 // These files are outside the checkout. Both versions' images run the same program.
-var packagedChart, nextChart, installYAML string
+var packagedChart, nextChart, installYAML, cliArchive, checksums string
 
 var _ = BeforeSuite(func() {
 	tools.Path(GinkgoT(), "spillway") // A build must not count against Helm's time-out.
-	dist := GinkgoT().TempDir()
-	run("make", "--directory="+tools.Root(), "dist-chart", "DIST="+dist, "VERSION=1.0.0")
-	packagedChart, installYAML = filepath.Join(dist, "spillway-1.0.0.tgz"), filepath.Join(dist, "spillway-1.0.0-install.yaml")
+	dist, platform := GinkgoT().TempDir(), runtime.GOOS+"-"+runtime.GOARCH
+	run("make", "--directory="+tools.Root(), "dist", "DIST="+dist, "VERSION=1.0.0", "CLI_PLATFORMS="+platform)
+	release := filepath.Join(dist, "spillway-1.0.0")
+	packagedChart, installYAML = release+".tgz", release+"-install.yaml"
+	cliArchive, checksums = release+"-"+platform+".tar.gz", release+"-checksums.txt"
 	nextChart = packageNextVersion(dist)
 })
 

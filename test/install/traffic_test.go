@@ -19,7 +19,7 @@ import (
 const (
 	opus   = "claude-opus-5-6"
 	sonnet = "claude-sonnet-5-6"
-	haiku  = "claude-haiku-5-6"
+	haiku  = "claude-haiku-5-5"
 
 	callerKey = "callers-key"
 )
