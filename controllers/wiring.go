@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlevent "sigs.k8s.io/controller-runtime/pkg/event"
@@ -78,7 +77,7 @@ func (w *wiring) addGatewayController(images workload.Images) error {
 		statusWriter: w.statusWriter(v1alpha1.ModelGatewayKind),
 		uncached:     w.GetAPIReader(),
 		images:       images,
-		fleet:        fleet.NewPoller(clock.RealClock{}, w.gateways.one),
+		fleet:        fleet.NewPoller(w.gateways.one),
 		views:        w.views,
 		viewChanged:  w.viewChanged,
 	}

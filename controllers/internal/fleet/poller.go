@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/clock"
 )
 
 const (
@@ -40,7 +39,6 @@ type Pod struct {
 // slow one holds up no other.
 type Poller struct {
 	client  *http.Client
-	clock   clock.Clock
 	changed func(gateway types.NamespacedName)
 
 	running sync.WaitGroup
@@ -50,8 +48,8 @@ type Poller struct {
 }
 
 // NewPoller returns a Poller that calls changed whenever Track would give a new answer.
-func NewPoller(clk clock.Clock, changed func(gateway types.NamespacedName)) *Poller {
-	return &Poller{client: newClient(), clock: clk, changed: changed, fleets: map[types.NamespacedName]map[Target]*watcher{}}
+func NewPoller(changed func(gateway types.NamespacedName)) *Poller {
+	return &Poller{client: newClient(), changed: changed, fleets: map[types.NamespacedName]map[Target]*watcher{}}
 }
 
 // Track makes targets the Pods to poll for a gateway whose newest policy has the
@@ -109,7 +107,7 @@ func (p *Poller) Start(ctx context.Context) error {
 
 func (p *Poller) watch(gateway types.NamespacedName, target Target) *watcher {
 	ctx, stop := context.WithCancel(context.Background())
-	w := &watcher{target: target, client: p.client, clock: p.clock, stop: stop, expected: make(chan string, 1)}
+	w := &watcher{target: target, client: p.client, stop: stop, expected: make(chan string, 1)}
 	p.running.Go(func() { w.run(ctx, func() { p.changed(gateway) }) })
 	return w
 }

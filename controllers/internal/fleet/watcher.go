@@ -8,8 +8,6 @@ import (
 	"reflect"
 	"sync/atomic"
 	"time"
-
-	"k8s.io/utils/clock"
 )
 
 // failuresTolerated polls in a row may fail before a Pod's last report is dropped.
@@ -19,7 +17,6 @@ const failuresTolerated = 2
 type watcher struct {
 	target Target
 	client *http.Client
-	clock  clock.Clock
 	stop   context.CancelFunc
 	// latest is nil until a poll has succeeded or too many have failed.
 	latest atomic.Pointer[Pod]
@@ -62,17 +59,15 @@ func (w *watcher) run(ctx context.Context, changed func()) {
 		}
 
 		pause := interval
-		if pod = w.latest.Load(); (pod == nil || pod.Report == nil || pod.Report.Hash != hash) && w.clock.Now().Before(hurryUntil) {
+		if pod = w.latest.Load(); (pod == nil || pod.Report == nil || pod.Report.Hash != hash) && time.Now().Before(hurryUntil) {
 			pause = hurriedInterval
 		}
-		timer := w.clock.NewTimer(pause)
 		select {
 		case <-ctx.Done():
-		case <-timer.C():
+		case <-time.After(pause):
 		case hash = <-w.expected:
-			hurryUntil = w.clock.Now().Add(hurryFor)
+			hurryUntil = time.Now().Add(hurryFor)
 		}
-		timer.Stop()
 	}
 }
 

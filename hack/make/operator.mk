@@ -1,0 +1,6 @@
+##@ Operator
+
+.PHONY: bench-operator
+bench-operator: build bin/etcd bin/kube-apiserver bin/kubectl ## Measure the operator with up to 1,000 chains and 100 gateways (Linux).
+	SPILLWAY_BINARY=$(CURDIR)/bin/spillway go test -run='^$$' -bench=Scale -benchtime=9x -timeout=30m \
+		-exec=$(CURDIR)/hack/isolate.sh ./controllers
