@@ -159,9 +159,9 @@ var _ = Describe("A gateway's children", func() {
 
 	It("stall the gateway when the API server refuses one, while policy edits still arrive", func() {
 		serveUsual()
-		claude.edit(`{pod: {resources: {requests: {memory: 2Gi}, limits: {memory: 1Gi}}}}`)
+		claude.edit(`{pod: {tolerations: [{key: "not a key"}]}}`)
 		Eventually(claude.health).Should(Equal("Failed ApplyRefused"))
-		Expect(claude.condition("Stalled")()).To(ContainSubstring("must be less than or equal to memory limit"))
+		Expect(claude.condition("Stalled")()).To(ContainSubstring("tolerations[0].key: Invalid value"))
 		opus.edit(`{stickyFor: 1m}`)
 		allBecomeCurrent(opus)
 		claude.edit(`{pod: null}`)

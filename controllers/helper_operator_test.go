@@ -84,7 +84,10 @@ func (o *operator) note(response *http.Response) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if response.StatusCode == http.StatusForbidden {
-		o.refusals = append(o.refusals, request.Method+" "+path)
+		// RBAC's words. A CRD that is being deleted also forbids.
+		if text, _ := httputil.DumpResponse(response, true); strings.Contains(string(text), " cannot ") {
+			o.refusals = append(o.refusals, request.Method+" "+path)
+		}
 	}
 	if request.Method != http.MethodGet && !strings.HasPrefix(path, "leases") {
 		o.written = append(o.written, request.Method+" "+path)

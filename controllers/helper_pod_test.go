@@ -76,8 +76,12 @@ func (p *scriptedPod) report(script func(*policy.Report)) {
 	p.script = script
 }
 
-func (p *scriptedPod) reportStep(step int, state policy.StepReport) {
-	p.report(func(r *policy.Report) { r.Chains[0].Steps[step] = state })
+func (p *scriptedPod) reportFirstSteps(state policy.StepReport) {
+	p.report(func(r *policy.Report) {
+		for _, chain := range r.Chains {
+			chain.Steps[0] = state
+		}
+	})
 }
 
 func (p *scriptedPod) recover() { p.report(func(*policy.Report) {}) }

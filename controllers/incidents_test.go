@@ -87,7 +87,7 @@ var _ = Describe("An incident", func() {
 	})
 
 	It("that the page has not reported yet is said to be so", func() {
-		pod.reportStep(0, overloaded)
+		pod.reportFirstSteps(overloaded)
 		Eventually(incident).Should(HavePrefix("False NotReported: anthropic is resting (Overloaded), but the status page reports nothing"))
 	})
 

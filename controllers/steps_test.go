@@ -29,11 +29,11 @@ var _ = Describe("A chain's steps", func() {
 	It("show the worst that any Pod sees, with one write and one event for each change", func() {
 		Expect(fallback()).To(HavePrefix("False FirstStepServing"))
 		other := runPod()
-		other.reportStep(0, policy.StepReport{State: policy.Limited, Reason: "Overloaded", Since: outageBegan.Add(-time.Hour)})
+		other.reportFirstSteps(policy.StepReport{State: policy.Limited, Reason: "Overloaded", Since: outageBegan.Add(-time.Hour)})
 		Eventually(fallback).Should(Equal("True FallingBack: anthropic is Limited (Overloaded) and takes only some of the requests"))
 		op.settle()
 
-		pod.reportStep(0, overloaded)
+		pod.reportFirstSteps(overloaded)
 		Eventually(fallback).Should(Equal("True FallingBack: anthropic is Resting (Overloaded); requests go to anthropic/claude-sonnet-5-6"))
 		Expect(chainStatus().Steps).To(HaveExactElements(
 			And(HaveField("State", "Resting"), HaveField("Reason", "Overloaded"), HaveField("Since.Time", BeTemporally("~", outageBegan, time.Second))),

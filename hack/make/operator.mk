@@ -1,3 +1,6 @@
+# The controller suite applies a BackendTrafficPolicy to its real CRD.
+test: bin/envoy-gateway-crd.yaml
+
 ##@ Operator
 
 .PHONY: bench-operator

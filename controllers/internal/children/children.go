@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -82,15 +81,7 @@ func (s *Set) sync(ctx context.Context, gateway *v1alpha1.ModelGateway, child *u
 		return nil
 	}
 
-	object := child.DeepCopy()
-	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(gateway, v1alpha1.GroupVersion.WithKind(v1alpha1.ModelGatewayKind))})
-	if gateway.Spec.Replicas == nil {
-		leaveReplicas(object, live)
-	}
-	err = s.apply(ctx, object)
-	if apierrors.IsInvalid(err) && live != nil && resetPorts(ctx, s.kinds.client, child) {
-		err = s.apply(ctx, object)
-	}
+	object, err := s.apply(ctx, gateway, child, live)
 	if err != nil {
 		return fmt.Errorf("applying %s %q: %w", child.GetKind(), child.GetName(), explainMissingKind(err, child.GroupVersionKind()))
 	}
@@ -104,8 +95,20 @@ func (s *Set) sync(ctx context.Context, gateway *v1alpha1.ModelGateway, child *u
 	return nil
 }
 
-func (s *Set) apply(ctx context.Context, object *unstructured.Unstructured) error {
-	return s.kinds.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(FieldOwner), client.ForceOwnership)
+// apply returns the object as it was stored. live is nil for a new one.
+func (s *Set) apply(ctx context.Context, gateway *v1alpha1.ModelGateway, child *unstructured.Unstructured, live client.Object) (*unstructured.Unstructured, error) {
+	if live != nil {
+		if err := reclaimPorts(ctx, s.kinds.client, live); err != nil {
+			return nil, err
+		}
+	}
+	object := child.DeepCopy()
+	object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(gateway, v1alpha1.GroupVersion.WithKind(v1alpha1.ModelGatewayKind))})
+	if gateway.Spec.Replicas == nil {
+		leaveReplicas(object, live)
+	}
+	err := s.kinds.client.Apply(ctx, client.ApplyConfigurationFromUnstructured(object), client.FieldOwner(FieldOwner), client.ForceOwnership)
+	return object, err
 }
 
 // untouched sees past status updates, on the kinds that have a generation.

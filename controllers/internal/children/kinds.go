@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cluster"
 
 	"spillway/api/v1alpha1"
+	"spillway/internal/render/envoygateway"
 	"spillway/internal/render/workload"
 )
 
@@ -36,9 +37,7 @@ var (
 		deploymentKind,
 	}
 	// optional kinds have CRDs that a cluster may lack, or get later.
-	optional = []schema.GroupVersionKind{
-		{Group: "gateway.envoyproxy.io", Version: "v1alpha1", Kind: "BackendTrafficPolicy"},
-	}
+	optional = []schema.GroupVersionKind{envoygateway.PolicyKind}
 )
 
 // KindMissingError means that the cluster does not have a child's CRD.

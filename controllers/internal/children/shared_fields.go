@@ -2,7 +2,6 @@ package children
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,6 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/csaupgrade"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -35,19 +36,25 @@ func leaveReplicas(object *unstructured.Unstructured, live client.Object) {
 	object.SetResourceVersion(deployment.ResourceVersion)
 }
 
-func scaledByAnother(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager != FieldOwner && entry.Subresource != "status" &&
-		entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:replicas"`)
+func scaledByAnother(entry metav1.ManagedFieldsEntry) bool { return setByAnother(entry, "replicas") }
+
+// reclaimPorts makes ports that were edited by hand ours, so that the next apply can
+// remove them. Ports merge by number: a renumbered one would stay, and its name clash with ours.
+func reclaimPorts(ctx context.Context, c client.Client, live client.Object) error {
+	editors := sets.New[string]()
+	for _, entry := range live.GetManagedFields() {
+		if setByAnother(entry, "ports") {
+			editors.Insert(entry.Manager)
+		}
+	}
+	patch, err := csaupgrade.UpgradeManagedFieldsPatch(live, editors, FieldOwner)
+	if patch == nil {
+		return err
+	}
+	return c.Patch(ctx, live, client.RawPatch(types.JSONPatchType, patch))
 }
 
-// resetPorts undoes the one drift that an apply cannot. A Service's ports merge by
-// number, so one that was renumbered by hand stays, and its name clashes with ours.
-// It reports whether it replaced the list.
-func resetPorts(ctx context.Context, c client.Client, child *unstructured.Unstructured) bool {
-	ports, found, _ := unstructured.NestedSlice(child.Object, "spec", "ports")
-	if !found {
-		return false
-	}
-	patch, err := json.Marshal(map[string]any{"spec": map[string]any{"ports": ports}})
-	return err == nil && c.Patch(ctx, child.DeepCopy(), client.RawPatch(types.MergePatchType, patch), client.FieldOwner(FieldOwner)) == nil
+func setByAnother(entry metav1.ManagedFieldsEntry, field string) bool {
+	return entry.Manager != FieldOwner && entry.Subresource != "status" &&
+		entry.FieldsV1 != nil && strings.Contains(entry.FieldsV1.GetRawString(), `"f:`+field+`"`)
 }

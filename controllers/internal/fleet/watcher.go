@@ -64,6 +64,7 @@ func (w *watcher) run(ctx context.Context, changed func()) {
 		}
 		select {
 		case <-ctx.Done():
+			return
 		case <-time.After(pause):
 		case hash = <-w.expected:
 			hurryUntil = time.Now().Add(hurryFor)
