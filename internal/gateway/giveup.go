@@ -43,9 +43,7 @@ func (r *request) giveUp() *failure {
 	}
 	f.Header.Set(shouldRetryHeader, fmt.Sprint(f.retry))
 	setRetryAfter(f.Header, min(max(retryAfter(f.Header), time.Second), longestRetryAfter))
-	if !f.retry {
-		f.Status, f.Body = protocol.Final(r.in.Header, f.Header, f.Status, f.Body)
-	}
+	f.Status, f.Body = protocol.Expired(r.in.Header, f.Header, f.Status, f.Body, f.retry)
 	return f
 }
 

@@ -133,13 +133,30 @@ func TestErrorFormat(t *testing.T) {
 	}
 }
 
-func TestFinalRestatesForCodexAlone(t *testing.T) {
-	body, answer := anthropicError("overloaded_error", "", "why"), http.Header{"Retry-After": {"1"}}
-	if status, same := Final(nil, answer, 529, []byte(body)); status != 529 || string(same) != body || answer.Get("Retry-After") != "1" {
-		t.Errorf("another client got %d %v %s", status, answer, same)
+func TestExpired(t *testing.T) {
+	body := anthropicError("overloaded_error", "", "why")
+	claudeCode, codex := http.Header{"X-Claude-Code-Session-Id": {"1"}}, http.Header{"Originator": {"codex_exec"}}
+	type answer struct {
+		status           int
+		body, retryAfter string
 	}
-	status, restated := Final(http.Header{"Originator": {"codex_exec"}}, answer, 529, []byte(body))
-	if want := openAIError("server_error", "server_is_overloaded", "why"); status != 503 || string(restated) != want || answer.Get("Retry-After") != "" {
-		t.Errorf("Codex got %d %v %s", status, answer, restated)
+	for _, test := range []struct {
+		caller http.Header
+		status int
+		retry  bool
+		want   answer
+	}{
+		{nil, 503, false, answer{503, body, "1"}},
+		{claudeCode, 503, false, answer{529, body, "1"}},
+		{claudeCode, 502, true, answer{529, body, "1"}},
+		{claudeCode, 429, true, answer{429, body, "1"}},
+		{codex, 529, true, answer{529, body, "1"}},
+		{codex, 529, false, answer{503, openAIError("server_error", "server_is_overloaded", "why"), ""}},
+	} {
+		header := http.Header{"Retry-After": {"1"}}
+		status, restated := Expired(test.caller, header, test.status, []byte(body), test.retry)
+		if got := (answer{status, string(restated), header.Get("Retry-After")}); got != test.want {
+			t.Errorf("%v, %d, retry %t: got %v, want %v", test.caller, test.status, test.retry, got, test.want)
+		}
 	}
 }

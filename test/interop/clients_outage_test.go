@@ -3,6 +3,7 @@
 package interop
 
 import (
+	"net/http"
 	"sync"
 	"time"
 
@@ -89,6 +90,23 @@ var _ = Describe("Real clients:", func() {
 		Expect(o.ask(claudeCode)).To(ContainSubstring("Hello from"))
 		Expect(len(modelsCalled(o.Provider))).To(BeNumerically("<=", 30))
 	}, Entry("before pings", beforePings), Entry("after pings", afterPings))
+
+	It("a Claude Code job outlasts an overload that a relay sends as 502", func() {
+		o := newOutage(outagePolicy{maxWait: "0s"})
+		o.Set("*", fake.When(func(fake.Call) bool { return o.requests() < 3 }, fake.UpstreamOverloaded()))
+
+		Expect(o.ask(claudeCode)).To(ContainSubstring("Hello from"))
+	})
+
+	It("Fail stops Claude Code's watchdog on an overload that a cloud sends as 503", func() {
+		o := newOutage(outagePolicy{maxWait: "1s", whenExpired: "Fail"})
+		o.settings["CLAUDE_CODE_RETRY_WATCHDOG"] = "1" // as when another chain hands back
+		o.Set("*", fake.Error{Status: http.StatusServiceUnavailable, Type: "overloaded_error", Message: "Overloaded"})
+
+		_, err := o.ask(claudeCode)
+		Expect(err).To(HaveOccurred())
+		o.expectRequests(1)
+	})
 
 	It("Claude Code's watchdog does not sit out a spend limit", func() {
 		o := newOutage(outagePolicy{})
