@@ -50,6 +50,7 @@ func TestErrors(t *testing.T) {
 		{"bedrock", 400, "ServiceQuotaExceededException", "Over quota", 429, policy.Throttled},
 		{"bedrock", 403, "AccessDeniedException", "You don't have access to the model with the specified model ID.", 403, policy.CredentialRefused},
 		{"bedrock", 403, "AccessDeniedException", "Bearer Token has expired", 401, policy.CredentialRefused},
+		{"bedrock", 403, "AccessDeniedException", "User: x is not authorized to perform: bedrock:ApplyGuardrail", 400, policy.CallerError},
 		{"bedrock", 403, "ExpiredTokenException", "Expired", 401, policy.CredentialRefused},
 		{"bedrock", 403, "", "The security token included in the request is invalid.", 401, policy.CredentialRefused},
 		{"bedrock", 403, "InvalidSignatureException", "Signature expired: 1 is now earlier than 2", 504, policy.Failed},

@@ -20,7 +20,7 @@ func newVertex(spec policy.Provider) dialect {
 	models := "/v1/projects/" + project + "/locations/" + region + "/publishers/anthropic/models/"
 	return dialect{
 		keyHeaders: []string{bearerHeader}, movesKey: true, identity: googleToken,
-		authHeaders: []string{"X-Goog-", methodOverride},
+		authHeaders: []string{"X-Goog-", "X-Vertex-Ai-", methodOverride},
 		region:      region, account: project + "/" + region,
 		resells: true, lacksOtherPaths: true, maxBody: 30 << 20,
 		modelName: vertexModelName,

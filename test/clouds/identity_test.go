@@ -178,7 +178,7 @@ var _ = Describe("Credentials", func() {
 	It("cannot be made to bill another project", func() {
 		start("vertex")
 		Expect(send(http.MethodPost, "/v1/messages?$userProject=theirs&beta=true", question(opus, "Hi"),
-			"X-Goog-User-Project", "theirs", "X-Http-Method-Override", "DELETE", "X-Team", "search")).To(comeFrom("vertex"))
+			"X-Goog-User-Project", "theirs", "X-Vertex-AI-LLM-Request-Type", "theirs", "X-Http-Method-Override", "DELETE", "X-Team", "search")).To(comeFrom("vertex"))
 		call := vertex.Calls()[0]
 		Expect(fmt.Sprint(call.Target, call.Header)).To(And(ContainSubstring("search"), Not(MatchRegexp("theirs|DELETE"))))
 	})
