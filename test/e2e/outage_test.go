@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"net/http"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -79,6 +80,19 @@ var _ = Describe("the quickstart policy in an outage", Ordered, func() {
 		Expect(t.kubectl(ctx, "get", "fallbackchains")).To(ContainSubstring("major"))
 		Eventually(t.kubectl).WithArguments(ctx, "events", "--for=fallbackchain/opus").Should(ContainSubstring("Elevated errors"))
 		Expect(policyVersion(ctx)).To(Equal(before))
+	})
+
+	It("follows the incident's updates, and keeps it while the page is down", func(ctx context.Context) {
+		system.StatusPage.Update(incident, fakestatus.Incident{Status: "identified", Text: "Claude Haiku 5.5 is also seeing elevated errors."})
+		t.chain(ctx, "opus").Should(
+			HaveField("Steps", HaveExactElements(HaveField("Incident", incident), HaveField("Incident", ""), HaveField("Incident", incident))))
+
+		system.StatusPage.FailWith(http.StatusBadGateway)
+		DeferCleanup(system.StatusPage.FailWith, 0)
+		t.chain(ctx, "opus").Should(And(
+			haveCondition(v1alpha1.ProviderIncidentCondition, "Unknown"), haveCondition(v1alpha1.ReadyCondition, "True"),
+			HaveField("Incidents", ConsistOf(HaveField("Status", "identified"))),
+		))
 	})
 
 	It("holds requests while every model is overloaded, and then answers them all", func(ctx context.Context) {
