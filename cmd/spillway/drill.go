@@ -19,8 +19,6 @@ import (
 	"spillway/internal/plain"
 )
 
-var _ = register(newDrillCommand)
-
 const (
 	exitMissed     exitError = 1
 	exitNotDrilled exitError = 2

@@ -11,8 +11,6 @@ import (
 	"spillway/internal/explain"
 )
 
-var _ = register(newExplainCommand)
-
 const (
 	longestOutage = 24 * time.Hour
 	mostTries     = 1000

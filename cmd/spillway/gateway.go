@@ -13,8 +13,6 @@ import (
 	"spillway/internal/telemetry"
 )
 
-var _ = register(newGatewayCommand)
-
 // defaultBodyMemory is for a process whose memory has no known limit.
 const defaultBodyMemory = 512 << 20
 

@@ -12,8 +12,6 @@ import (
 	"spillway/internal/statuspage"
 )
 
-var _ = register(newIncidentsCommand)
-
 func newIncidentsCommand() *cobra.Command {
 	var file, statusURL, output string
 	cmd := &cobra.Command{
@@ -51,6 +49,7 @@ with a provider and no models concerns a single feature, such as batches.`,
 	cmd.Flags().StringVarP(&file, "filename", "f", "", "a saved summary.json or incidents.json, or - for standard input")
 	cmd.Flags().StringVar(&statusURL, "status-url", statuspage.DefaultURL, "the root of the status page")
 	cmd.Flags().StringVarP(&output, "output", "o", "table", "table or json")
+	complete(cmd, "output", "table", "json")
 	cmd.MarkFlagsMutuallyExclusive("filename", "status-url")
 	return cmd
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 )
 
@@ -20,7 +21,7 @@ func main() {
 	// A second signal ends the program without waiting for a drain.
 	context.AfterFunc(ctx, stop)
 
-	err := newRootCommand().ExecuteContext(ctx)
+	err := newCommandLine(filepath.Base(os.Args[0]), os.Args[1:]).ExecuteContext(ctx)
 	if code, ok := errors.AsType[exitError](err); ok {
 		os.Exit(int(code))
 	}

@@ -18,8 +18,6 @@ import (
 	"spillway/internal/statuspage"
 )
 
-var _ = register(newOperatorCommand)
-
 func newOperatorCommand() *cobra.Command {
 	opts := controllers.Options{Images: workload.DefaultImages()}
 	kubeconfig := clientcmd.NewDefaultClientConfigLoadingRules()

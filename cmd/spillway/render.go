@@ -11,8 +11,6 @@ import (
 	"spillway/internal/render/workload"
 )
 
-var _ = register(newRenderCommand)
-
 func newRenderCommand() *cobra.Command {
 	var files fileFlags
 	var output, key string
@@ -52,6 +50,7 @@ has an error. Warnings go to standard error.`,
 	cmd.Flags().StringVar(&key, "key", "", "print only this key of the gateway's ConfigMaps, such as config.yaml or settings.json")
 	cmd.Flags().StringVar(&images.Gateway, "gateway-image", images.Gateway, "the image of the gateway container")
 	cmd.Flags().StringVar(&images.Envoy, "envoy-image", images.Envoy, "the image of the Envoy container")
+	complete(cmd, "output", "yaml", "json")
 	cmd.MarkFlagsMutuallyExclusive("key", "output")
 	return cmd
 }

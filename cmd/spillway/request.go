@@ -43,7 +43,7 @@ func (f *requestFlags) bind(cmd *cobra.Command) {
 
 // completeFromChains offers what the files that are named so far hold.
 func (f *requestFlags) completeFromChains(cmd *cobra.Command, flag string, values func(*v1alpha1.FallbackChain) []string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	completeWith(cmd, flag, func() []string {
 		// Standard input is the user's terminal here. Cobra also parses the flags twice.
 		f.files.source.Paths, f.files.source.Stdin = slices.Compact(slices.Sorted(slices.Values(f.files.source.Paths))), strings.NewReader("")
 		var found []string
@@ -55,8 +55,8 @@ func (f *requestFlags) completeFromChains(cmd *cobra.Command, flag string, value
 			}
 		}
 		slices.Sort(found)
-		return slices.Compact(found), cobra.ShellCompDirectiveNoFileComp
-	}))
+		return slices.Compact(found)
+	})
 }
 
 func (f *requestFlags) request() (policy.Request, error) {

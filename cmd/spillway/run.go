@@ -24,8 +24,6 @@ import (
 	"spillway/internal/telemetry"
 )
 
-var _ = register(newRunCommand)
-
 func newRunCommand() *cobra.Command {
 	var r runner
 	bodyMemory := resource.QuantityValue{Quantity: *resource.NewQuantity(defaultBodyMemory, resource.BinarySI)}

@@ -8,8 +8,6 @@ import (
 	"spillway/internal/manifest"
 )
 
-var _ = register(newValidateCommand)
-
 const (
 	exitInvalid    exitError = 1
 	exitNotChecked exitError = 2
@@ -65,6 +63,7 @@ was checked: a wrong flag, an unreadable file, or no Spillway object in the file
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
 	cmd.Flags().BoolVar(&rules.Strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&rules.AllowMissing, "allow-missing", false, "accept names of objects that the files do not hold")
+	complete(cmd, "output", "text", "json")
 	cmd.SetFlagErrorFunc(notChecked)
 	return cmd
 }
