@@ -58,7 +58,7 @@ var _ = Describe("an edit", Ordered, func() {
 		gate := fakeprovider.NewGate()
 		t.Provider.ClearLog()
 		t.Provider.Set(testbed.Sonnet, fakeprovider.First(streams, fakeprovider.Answer{At: fakeprovider.AfterContent, Do: gate}))
-		answers := askInBackground(ctx, caller, streams, testbed.Opus)
+		answers := askInBackground(ctx, caller, streams)
 		Eventually(t.Provider.Count).WithArguments(testbed.Sonnet).Should(Equal(streams))
 		return gate, answers
 	}

@@ -97,7 +97,7 @@ var _ = Describe("the quickstart policy in an outage", Ordered, func() {
 
 	It("holds requests while every model is overloaded, and then answers them all", func(ctx context.Context) {
 		t.Provider.Set("*", fakeprovider.Overloaded())
-		answers := askInBackground(ctx, caller, 30, testbed.Opus)
+		answers := askInBackground(ctx, caller, 30)
 		t.chain(ctx, "opus").Should(And(haveSteps("Resting/Overloaded", "Resting/Overloaded", "Resting/Overloaded"), HaveField("Serving", "none")))
 
 		t.Provider.Heal()

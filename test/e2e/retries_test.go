@@ -87,7 +87,7 @@ var _ = Describe("a RetryBudget", Ordered, func() {
 		const burst, share = 100, 10
 		firstTries, retries := fakeprovider.NewGate(), fakeprovider.NewGate()
 		t.Provider.Set("*", fakeprovider.First(burst, firstTries, fakeprovider.Overloaded()), retries)
-		answers := askInBackground(ctx, caller, burst, testbed.Opus)
+		answers := askInBackground(ctx, caller, burst)
 		Eventually(t.Provider.InFlight).Should(Equal(burst))
 		firstTries.Open()
 		Eventually(func() int { c := counted(); return c.Retries + c.OverBudget }).Should(Equal(burst))

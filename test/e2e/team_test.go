@@ -111,8 +111,8 @@ func haveStatus(code int) types.GomegaMatcher {
 	}, fmt.Sprint("status ", code))
 }
 
-// askInBackground sends n requests. The function that it returns waits for their answers.
-func askInBackground(ctx context.Context, caller *testbed.Caller, n int, model string) func() ([]testbed.Answer, error) {
+// askInBackground sends n requests for Opus. The function that it returns waits for their answers.
+func askInBackground(ctx context.Context, caller *testbed.Caller, n int) func() ([]testbed.Answer, error) {
 	var (
 		answers []testbed.Answer
 		err     error
@@ -120,7 +120,7 @@ func askInBackground(ctx context.Context, caller *testbed.Caller, n int, model s
 	)
 	go func() {
 		defer close(done)
-		answers, err = caller.AskAtOnce(ctx, n, model)
+		answers, err = caller.AskAtOnce(ctx, n, testbed.Opus)
 	}()
 	return func() ([]testbed.Answer, error) {
 		GinkgoHelper()
