@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"spillway/internal/manifest"
@@ -15,7 +13,7 @@ const (
 
 func newValidateCommand() *cobra.Command {
 	var files fileFlags
-	var output string
+	var output outputFlag
 	var rules manifest.Rules
 	notChecked := func(cmd *cobra.Command, err error) error {
 		cmd.PrintErrln("spillway:", err)
@@ -38,9 +36,6 @@ was checked: a wrong flag, an unreadable file, or no Spillway object in the file
   # A team's chains, whose gateway and providers are kept elsewhere
   spillway validate -f chains/ --allow-missing -o json`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if output != "text" && output != "json" {
-				return notChecked(cmd, fmt.Errorf("--output must be text or json, not %q", output))
-			}
 			set, err := files.parse()
 			if err == nil && len(set.Refused) == 0 {
 				err = set.Err()
@@ -49,18 +44,14 @@ was checked: a wrong flag, an unreadable file, or no Spillway object in the file
 				return notChecked(cmd, err)
 			}
 			report := set.Report(rules)
-			write := report.WriteText
-			if output == "json" {
-				write = report.WriteJSON
-			}
-			if err := write(cmd.OutOrStdout()); err != nil || report.Valid {
+			if err := output.write(cmd.OutOrStdout(), report); err != nil || report.Valid {
 				return err
 			}
 			return exitInvalid
 		},
 	}
 	files.bind(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
+	output.bind(cmd)
 	cmd.Flags().BoolVar(&rules.Strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&rules.AllowMissing, "allow-missing", false, "accept names of objects that the files do not hold")
 	complete(cmd, "output", "text", "json")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,8 @@ func documents(file File) ([]*yaml.Node, *Finding) {
 	if err != nil {
 		return nil, syntaxFinding(file, err)
 	}
+	// Files joined with cat keep their byte order marks.
+	text = strings.ReplaceAll(text, "\n\ufeff", "\n")
 	var objects []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(jsonAsYAML(text))); ; {
 		var document yaml.Node
@@ -81,10 +84,27 @@ func jsonAsYAML(text string) string {
 
 var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
+// slip is a likely cause of a syntax error, and the sign of it in a file.
+type slip struct {
+	sign *regexp.Regexp
+	fix  string
+}
+
+var slips = []slip{
+	{regexp.MustCompile("(?m)^```"), "remove the lines of ``` that were copied with it"},
+	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "replace the no-break spaces, which come of copying from a web page, with plain ones"},
+	{regexp.MustCompile(`\{\{`), "if this is a Helm template, run helm template and give its output to -f -"},
+	{regexp.MustCompile(`(?m)^\s*//`), "remove the // comments"},
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+}
+
 func syntaxFinding(file File, err error) *Finding {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1])
 	cause, fix := parts[2], "check the indentation and quotes on this line and the next few"
+	if i := slices.IndexFunc(slips, func(s slip) bool { return s.sign.MatchString(file.Content) }); i >= 0 {
+		fix = slips[i].fix
+	}
 	switch {
 	case strings.HasPrefix(cause, "unknown anchor"):
 		// The library would quote the value, which may be a Secret's.
@@ -93,10 +113,6 @@ func syntaxFinding(file File, err error) *Finding {
 		fix = "save the file as UTF-8 text"
 	case strings.Contains(cause, "exceeded max depth"):
 		cause, fix = "it is nested too deeply", "remove the nesting"
-	case strings.Contains(file.Content, "{{"):
-		fix = "if this is a Helm template, run helm template and give its output to -f -"
-	case strings.Contains(file.Content, "\t"):
-		fix = "indent with spaces, not tabs"
 	}
 	return &Finding{Severity: Error, File: file.Name, Line: line, Reason: ReasonSyntax, Message: "not valid YAML or JSON: " + cause + "; " + fix}
 }

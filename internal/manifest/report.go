@@ -48,9 +48,6 @@ func (r Report) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
-// WriteJSON writes the report as one object.
-func (r Report) WriteJSON(w io.Writer) error { return writeIndented(w, r) }
-
 func count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"

@@ -60,6 +60,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	want := parse(clean)
 	for name, files := range map[string][]string{
 		"CRLF and a BOM":  {"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n")},
+		"joined with cat": {strings.ReplaceAll(clean, "---\n", "---\n\ufeff")},
 		"UTF-16":          {utf16LE(clean)},
 		"any order":       {chain, gateway, provider},
 		"given twice":     {clean, provider},
@@ -106,6 +107,8 @@ func TestBadFiles(t *testing.T) {
 	}
 	for name, tc := range map[string]struct{ content, want string }{
 		"a tab":            {gateway + "\treplicas: 1\n", "indent with spaces"},
+		"a fence":          {"```yaml\n" + gateway, "remove the lines of"},
+		"a no-break space": {strings.Replace(gateway, ": ", ":\u00a0", 1), "no-break"},
 		"a Helm template":  {gateway + "  {{- if .Values.x }}\n", "helm template"},
 		"a Helm value":     {gateway + "  replicas: {{ .Values.x }}\n", "helm template"},
 		"binary":           {"\x00\x01\xff", "save the file as UTF-8"},

@@ -28,14 +28,9 @@ func WriteYAML(w io.Writer, objects []*unstructured.Unstructured) error {
 
 // WriteJSON writes one List.
 func WriteJSON(w io.Writer, objects []*unstructured.Unstructured) error {
-	return writeIndented(w, map[string]any{"apiVersion": "v1", "kind": "List", "items": objects})
-}
-
-func writeIndented(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	return encoder.Encode(map[string]any{"apiVersion": "v1", "kind": "List", "items": objects})
 }
 
 // WriteKey writes the value of a key of the ConfigMaps among objects.

@@ -20,8 +20,9 @@ const (
 	// defaultFamily picks the chain, as that is the model Claude Code starts on.
 	defaultFamily = "claude-opus-*"
 
-	noMatch  = "cannot match on this, so the chain is left out"
-	noBudget = "has no retry budget: every session may use all its retries"
+	ownTriggers = "falls back on 529, other 5xx and 404, and never on 429"
+	noMatch     = "cannot match on this, so the chain is left out"
+	noBudget    = "has no retry budget: every session may use all its retries"
 )
 
 var support = setting.Support{
@@ -45,7 +46,7 @@ var support = setting.Support{
 	"bedrock.roleARN": "uses the workload's own AWS identity",
 	"match.callers":   noMatch,
 	"match.headers":   noMatch,
-	"fallbackOn":      "falls back on 529, other 5xx and 404, and never on 429",
+	"fallbackOn":      ownTriggers,
 	"percent":         noBudget,
 	"minConcurrent":   noBudget,
 }
@@ -85,6 +86,10 @@ func Render(p *policy.Policy) (Settings, []v1alpha1.UnsupportedSetting) {
 	budget := policy.DefaultRetries()
 	if first := s.takeModels(chain, &provider, gaps); first != nil {
 		budget, _ = policy.Find(p.Budgets, first.Budget)
+	}
+	// Even the default asks for a fallback on 429.
+	if len(s.FallbackModel) > 0 {
+		gaps.Add(v1alpha1.FallbackChainKind, chain.Name, "fallbackOn", ownTriggers)
 	}
 	for _, other := range p.Budgets {
 		if other.Name != budget.Name {

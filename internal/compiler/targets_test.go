@@ -1,0 +1,49 @@
+package compiler_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"spillway/api/v1alpha1"
+)
+
+func TestOtherTypesSayWhatTheyLeaveOut(t *testing.T) {
+	for name, tc := range map[string]struct {
+		objects          specs
+		file, has, lacks string
+		field            string
+	}{
+		"LiteLLM would read a model's name from its environment": {
+			specs{gateway: "{provider: a, type: LiteLLM}", providerA: storedKey, opus: chain("os.environ/PRIVATE", "steps: [{model: claude-x}]")},
+			"config.yaml", "anthropic/*", "PRIVATE", "spec.match.models",
+		},
+		"LiteLLM sends Vertex no key": {
+			specs{gateway: "{provider: a, type: LiteLLM}", providerA: "{type: Vertex, vertex: {project: p}, auth: {apiKey: {secretRef: {name: s, key: k}}}}"},
+			"config.yaml", "vertex_ai/*", "api_key", "spec.auth",
+		},
+		"LiteLLM calls another maker's model at a relay as OpenAI's": {
+			specs{gateway: "{provider: a, type: LiteLLM}", providerA: relay("https://r"), opus: chain("llama-*", "steps: [{}]")},
+			"config.yaml", "api_base: https://r/v1", "anthropic/llama", "spec.auth",
+		},
+		"Claude Code takes three fallbacks": {
+			specs{gateway: "{provider: a, type: ClaudeCode}", providerA: passthrough, opus: chain("*", "steps: [{}, {model: m1}, {model: m2}, {model: m3}, {model: m4}]")},
+			"settings.json", "m3", "m4", "spec.steps[4]",
+		},
+		"Claude Code takes the chain for Opus": {
+			specs{
+				gateway: "{provider: a, type: ClaudeCode}", providerA: "{type: Bedrock, bedrock: {region: us-east-1}, auth: {workloadIdentity: {}}}",
+				opus: chain("claude-opus-*", "steps: [{}, {model: m1}]"), "FallbackChain/first": chain("claude-haiku-*", "steps: [{}, {model: m2}]"),
+			},
+			"settings.json", "global.anthropic.m1", "m2", "spec.steps",
+		},
+	} {
+		result := newWorld(t).apply(tc.objects)
+		if text := result.Files[tc.file]; !strings.Contains(text, tc.has) || strings.Contains(text, tc.lacks) {
+			t.Errorf("%s: want %q and no %q in:\n%s", name, tc.has, tc.lacks, text)
+		}
+		if !slices.ContainsFunc(result.Unsupported, func(u v1alpha1.UnsupportedSetting) bool { return u.Field == tc.field }) {
+			t.Errorf("%s: %s is not among %v", name, tc.field, result.Unsupported)
+		}
+	}
+}
