@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"log/slog"
 	"runtime/debug"
 	"time"
 
@@ -10,11 +9,8 @@ import (
 
 	"spillway/internal/policy"
 	"spillway/internal/server"
-	"spillway/internal/telemetry"
 )
 
-// defaultBodyMemory is for a process whose memory has no known limit.
-const defaultBodyMemory = 512 << 20
 
 func newGatewayCommand() *cobra.Command {
 	var (
@@ -31,9 +27,8 @@ manifests with no cluster, use "spillway run".`,
 		Example: `  spillway gateway --config-dir /etc/spillway/config --secrets-dir /etc/spillway/secrets --socket-dir /run/spillway`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			log := telemetry.NewBatch(command.OutOrStdout())
-			defer log.Flush()
-			config.Log, config.BodyMemory = slog.New(slog.NewJSONHandler(log, nil)), defaultBodyMemory
+			defer prepareToServe(command, &config)()
+			config.BodyMemory = defaultBodyMemory
 			if memoryLimit > 0 {
 				// The rest is for connections, answers and the collector's slack.
 				config.BodyMemory = memoryLimit / 2

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,7 +20,6 @@ import (
 	"spillway/internal/manifest"
 	"spillway/internal/policy"
 	"spillway/internal/provider"
-	"spillway/internal/telemetry"
 )
 
 func newRunCommand() *cobra.Command {
@@ -38,9 +36,8 @@ Ctrl-C lets open streams finish. A second Ctrl-C stops at once.`,
 		Example: `  spillway run -f examples/quickstart.yaml --listen 127.0.0.1:8080
   ANTHROPIC_BASE_URL=http://127.0.0.1:8080 claude`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			log := telemetry.NewBatch(cmd.OutOrStdout())
-			defer log.Flush()
-			r.config.Log, r.config.EnvoyLog = slog.New(slog.NewJSONHandler(log, nil)), cmd.ErrOrStderr()
+			defer prepareToServe(cmd, &r.config.Config)()
+			r.config.EnvoyLog = cmd.ErrOrStderr()
 			r.config.BodyMemory, r.config.Envoy = bodyMemory.Value(), cmp.Or(r.config.Envoy, defaultEnvoy())
 			return r.run(cmd)
 		},

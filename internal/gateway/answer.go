@@ -20,7 +20,7 @@ const (
 	// maxHeld is the most of an answer that is held back in case it fails.
 	maxHeld = 4 << 20
 	// scratchSize is what each open answer has for reading.
-	scratchSize = 8 << 10
+	scratchSize = 4 << 10
 )
 
 var scratches = sync.Pool{New: func() any { return new([scratchSize]byte) }}

@@ -36,7 +36,7 @@ func (r *request) conversation() (conversationID, bool) {
 	if r.chain.StickyFor == 0 {
 		return conversationID{}, false
 	}
-	name := cmp.Or(r.in.Header.Get(conversationHeader), r.in.Header.Get(sessionHeader))
+	name := cmp.Or(r.in.Header.Get(conversationHeader), r.in.Header.Get(claudeCodeSession), r.in.Header.Get(codexSession))
 	who := cmp.Or(r.record.Caller, string(r.keys.ID()))
 	return sha256.Sum256([]byte(who + "\x00" + r.record.Model + "\x00" + name)), name != ""
 }

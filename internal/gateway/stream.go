@@ -10,7 +10,10 @@ import (
 	"spillway/internal/telemetry"
 )
 
-var errCut = errors.New("the stream ended before the answer did")
+var (
+	errEnded = errors.New("the stream ended before the answer did")
+	errCut   = errors.New("the stream was cut before the answer ended")
+)
 
 // holdStream keeps the events before the first content, so that an error inside a
 // 200 stream can still fall back.
@@ -47,7 +50,8 @@ func (x *exchange) relayStream(events *sse.Reader, last protocol.Role) telemetry
 	for x.reply.err == nil {
 		event, role, err := x.next(events, true)
 		if err != nil {
-			outcome := x.ending(whole)
+			// With several choices there are several ends, and a cut may fall between them.
+			outcome := x.ending(last == protocol.End || whole && errors.Is(err, errEnded))
 			if outcome == telemetry.Interrupted {
 				f := x.broken(err)
 				x.record.Error = codeBrokenAnswer
@@ -58,17 +62,19 @@ func (x *exchange) relayStream(events *sse.Reader, last protocol.Role) telemetry
 		if x.reply.write(event.Raw); role == protocol.Failure {
 			return telemetry.Interrupted
 		}
-		whole = whole || role == protocol.End
+		last, whole = role, whole || role == protocol.End
 	}
 	return x.ending(whole)
 }
 
 func (x *exchange) next(events *sse.Reader, started bool) (sse.Event, protocol.Role, error) {
 	event, err := events.Next()
-	if err == nil {
+	switch {
+	case err == nil:
 		return event, x.operation.Format.Role(event, started), nil
-	}
-	if errors.Is(err, sse.ErrTooLarge) {
+	case errors.Is(err, io.EOF):
+		return event, 0, errEnded
+	case errors.Is(err, sse.ErrTooLarge):
 		return event, 0, err
 	}
 	// Some servers leave out the blank line after their last event.

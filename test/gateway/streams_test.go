@@ -58,8 +58,8 @@ var _ = Describe("A stream", func() {
 			Expect(r.text()).To(MatchRegexp(`\n\nevent: error\ndata: \{.*%s.*\}\n\n$`, message))
 			Expect(b.calls()).To(BeZero())
 		},
-		Entry("a cut connection", fake.Sequence{fake.Delay(100 * time.Millisecond), fake.Cut()}, "Spillway: .* ended before"),
-		Entry("an end in the middle of an event", fake.Sequence{fake.Raw("event: message_stop\ndata: {\"ty"), fake.End()}, "Spillway: .* ended before"),
+		Entry("a cut connection", fake.Sequence{fake.Delay(100 * time.Millisecond), fake.Cut()}, "Spillway: .* cut before"),
+		Entry("an end in the middle of an event", fake.Sequence{fake.Raw("event: message_stop\ndata: {\"ty"), fake.End()}, "Spillway: .* cut before"),
 		Entry("the provider's own error", fake.Overloaded(), "Overloaded"),
 	)
 
