@@ -11,7 +11,6 @@ import (
 	"spillway/internal/server"
 )
 
-
 func newGatewayCommand() *cobra.Command {
 	var (
 		config                server.Config

@@ -57,12 +57,7 @@ func (t *table) stepReport(c *chain, l *link, troubles map[string][]health.Troub
 			})
 		}
 	}
-	return slices.MaxFunc(reports, func(a, b policy.StepReport) int {
-		if a.State == b.State {
-			return b.Since.Compare(a.Since)
-		}
-		return slices.Index(policy.StepStates, a.State) - slices.Index(policy.StepStates, b.State)
-	})
+	return slices.MaxFunc(reports, policy.Worse)
 }
 
 // concerns leaves out callers' own keys: one caller's limit is not the step's state.
