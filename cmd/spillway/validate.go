@@ -54,7 +54,6 @@ was checked: a wrong flag, an unreadable file, or no Spillway object in the file
 	output.bind(cmd)
 	cmd.Flags().BoolVar(&rules.Strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&rules.AllowMissing, "allow-missing", false, "accept names of objects that the files do not hold")
-	complete(cmd, "output", "text", "json")
 	cmd.SetFlagErrorFunc(notChecked)
 	return cmd
 }
