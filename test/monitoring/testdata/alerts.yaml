@@ -2,6 +2,7 @@
 rule_files: [rules.yaml]
 tests:
 - name: failures count, and callers' own errors do not
+  interval: 1m
   input_series:
   - {series: 'spillway_requests_total{namespace="n", gateway="g", chain="bad", outcome="served"}', values: 0+90x20}
   - {series: 'spillway_requests_total{namespace="n", gateway="g", chain="bad", outcome="expired"}', values: 0+10x20}
@@ -28,6 +29,7 @@ tests:
         description: Callers are served, perhaps by another model or at another price.
 
 - name: a gateway is down only when all its Pods are
+  interval: 1m
   input_series:
   - {series: 'up{job="spillway-gateway", namespace="n", gateway="down", pod="a"}', values: 0+0x5}
   - {series: 'up{job="spillway-gateway", namespace="n", gateway="half", pod="b"}', values: 0+0x5}
@@ -55,6 +57,7 @@ tests:
         description: No step has room. Add one at another provider or with another model.
 
 - name: our own faults, and not the provider's
+  interval: 1m
   input_series:
   - {series: 'spillway_verdicts_total{namespace="n", gateway="g", provider="p", verdict="OutOfMoney"}', values: 1+2x30}
   - {series: 'spillway_verdicts_total{namespace="n", gateway="g", provider="p", verdict="Overloaded"}', values: 0+99x30}
@@ -78,6 +81,7 @@ tests:
         description: It will be no help in an outage. The chain's status says why.
 
 - name: memory past what waiting requests may take
+  interval: 1m
   input_series:
   - {series: 'spillway_held_body_bytes{namespace="n", gateway="full"}', values: 90+0x10}
   - {series: 'spillway_held_body_limit_bytes{namespace="n", gateway="full"}', values: 100+0x10}
@@ -93,6 +97,7 @@ tests:
         description: At the limit, requests get 529. Add replicas or memory.
 
 - name: conditions, of which Unknown is -1
+  interval: 1m
   input_series:
   - {series: 'spillway_object_condition{kind="FallbackChain", object_namespace="n", name="a", condition="Ready"}', values: 0+0x40}
   - {series: 'spillway_object_condition{kind="FallbackChain", object_namespace="n", name="b", condition="Ready"}', values: 1+0x40}
