@@ -103,7 +103,7 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 	}
 	out.Route, out.NoRetries, out.BeforeBlocking = s.route, noRetries, x.flush
 	if call.Stream && s.provider.LacksPings() {
-		out.WhenQuiet, out.Quiet = x.ping, min(pingEvery, max(x.table.Gateway.KeepAliveAfter.Std(), time.Second))
+		out.WhenQuiet, out.Quiet = x.ping, x.pingInterval()
 	}
 
 	x.seen = true

@@ -41,8 +41,7 @@ func (r *request) keepAlive() {
 	if !r.record.Stream {
 		return
 	}
-	after := r.table.Gateway.KeepAliveAfter.Std()
-	every := min(pingEvery, max(after, time.Second))
+	after, every := r.table.Gateway.KeepAliveAfter.Std(), r.pingInterval()
 	if r.waitCap() <= after {
 		after += pingGrace
 	}
@@ -50,6 +49,10 @@ func (r *request) keepAlive() {
 	r.reply.pingMu.Lock()
 	defer r.reply.pingMu.Unlock()
 	r.reply.pingTimer = time.AfterFunc(time.Until(r.record.Start.Add(after)), func() { r.reply.ping(format.Ping(caller), every) })
+}
+
+func (r *request) pingInterval() time.Duration {
+	return min(pingEvery, max(r.table.Gateway.KeepAliveAfter.Std(), time.Second))
 }
 
 func (p *reply) ping(event []byte, every time.Duration) {
