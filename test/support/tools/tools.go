@@ -61,6 +61,8 @@ var spillway = sync.OnceValues(func() (string, error) {
 	path := Root("bin", "spillway")
 	build := exec.Command("go", "build", "-o", path, "./cmd/spillway")
 	build.Dir = Root()
+	// As in make build, whose cache this then shares, also under go test -race.
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building spillway: %w\n%s", err, output)
 	}
