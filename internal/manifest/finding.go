@@ -39,8 +39,8 @@ type Finding struct {
 	Message   string   `json:"message"`
 }
 
-// String has the form that editors and CI systems link to a line, and nothing
-// that a terminal would act on.
+// String has the form that editors and CI systems link to a line. It escapes
+// what cannot be printed rather than drop it, since that may be the very mistake.
 func (f Finding) String() string {
 	place := f.File
 	if f.Line > 0 {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"spillway/internal/compiler"
+	"spillway/internal/plain"
 )
 
 // Rules say what makes a policy invalid, besides its errors.
@@ -44,13 +45,6 @@ func (r Report) WriteText(w io.Writer) error {
 	if !r.Valid {
 		verdict = "Not valid"
 	}
-	fmt.Fprintf(out, "%s: %s, %s, %s.\n", verdict, count(r.Objects, "object"), count(r.Errors, "error"), count(r.Warnings, "warning"))
+	fmt.Fprintf(out, "%s: %s, %s, %s.\n", verdict, plain.Count(r.Objects, "object"), plain.Count(r.Errors, "error"), plain.Count(r.Warnings, "warning"))
 	return out.Flush()
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
