@@ -1,7 +1,6 @@
 package controllers
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -19,8 +18,6 @@ const (
 	reasonNoStepServing    = "NoStepServing"
 	reasonNoReport         = "NoReport"
 )
-
-var bestToWorst = []policy.StepState{policy.Serving, policy.Limited, policy.Unfit, policy.Resting, policy.Unavailable, policy.Disabled}
 
 // describeSteps sets steps, serving and FallbackActive for a chain that v holds.
 func describeSteps(chain *v1alpha1.FallbackChain, v *view) {
@@ -57,15 +54,12 @@ func describeSteps(chain *v1alpha1.FallbackChain, v *view) {
 	}
 }
 
-// worstOf picks, among equally bad reports on one step, the one that has lasted longest.
+// worstOf is zero when there is no report.
 func worstOf(reports []*policy.ChainReport, step int) policy.StepReport {
 	if len(reports) == 0 {
 		return policy.StepReport{}
 	}
-	return slices.MaxFunc(reports, func(a, b *policy.ChainReport) int {
-		x, y := a.Steps[step], b.Steps[step]
-		return cmp.Or(slices.Index(bestToWorst, x.State)-slices.Index(bestToWorst, y.State), y.Since.Compare(x.Since))
-	}).Steps[step]
+	return slices.MaxFunc(reports, func(a, b *policy.ChainReport) int { return policy.Worse(a.Steps[step], b.Steps[step]) }).Steps[step]
 }
 
 func stepStatus(step policy.Step, report policy.StepReport) v1alpha1.StepStatus {

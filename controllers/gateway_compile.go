@@ -25,7 +25,8 @@ type compiled struct {
 	// versions has the generation of every object that went in.
 	versions map[types.UID]int64
 
-	// objects are the children to apply. With none, nothing can be served and those that exist are left alone.
+	// objects are the children to apply, the policy's ConfigMap first. With none,
+	// nothing can be served and those that exist are left alone.
 	objects            []*unstructured.Unstructured
 	problems, warnings map[objectName][]compiler.Problem
 	unsupported        []v1alpha1.UnsupportedSetting

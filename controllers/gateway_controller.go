@@ -59,7 +59,10 @@ func (r *gatewayReconciler) Reconcile(ctx context.Context, request reconcile.Req
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	nudgeErr := r.nudge(ctx, running.pods, c.hash)
+	var nudgeErr error
+	if c.objects != nil && c.children.Applied(c.objects[0]) {
+		nudgeErr = r.nudge(ctx, running.pods, c.hash)
+	}
 
 	v := &view{compiled: c, written: c.objects != nil && applyErr == nil}
 	v.pods, v.polled = r.fleet.Track(key, running.targets(), c.hash)

@@ -64,7 +64,7 @@ func (r *gatewayReconciler) readWorkload(ctx context.Context, gateway *v1alpha1.
 func (r *gatewayReconciler) nudge(ctx context.Context, pods []corev1.Pod, hash string) error {
 	var errs []error
 	for _, pod := range pods {
-		if hash == "" || pod.Annotations[hashAnnotation] == hash {
+		if pod.Annotations[hashAnnotation] == hash {
 			continue
 		}
 		nudged := pod.DeepCopy()

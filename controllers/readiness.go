@@ -9,6 +9,7 @@ import (
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
+	"spillway/internal/plain"
 )
 
 // The reasons of Ready, beside those of the compiler's problems.
@@ -126,10 +127,11 @@ func removeCondition(o object, conditionType string) {
 	meta.RemoveStatusCondition(&o.CommonStatus().Conditions, conditionType)
 }
 
-// clip cuts text to limit bytes. One text past its schema's bound would fail the whole status write.
+// clip makes text one plain line of at most limit bytes. One text past its schema's
+// bound would fail the whole status write.
 func clip(text string, limit int) string {
 	const ellipsis = "..."
-	if len(text) <= limit {
+	if text = plain.Line(text); len(text) <= limit {
 		return text
 	}
 	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis

@@ -60,7 +60,7 @@ func benchmarkScale(b *testing.B, gateways, chains int) {
 		var list v1alpha1.FallbackChainList
 		err := k8s.List(ctx, &list, client.InNamespace(namespace))
 		return list.Items, err
-	}).WithPolling(time.Second / 2).Should(HaveEach(HaveField("Status.Conditions", ContainElement(HaveField("Reason", "Serving")))))
+	}).WithPolling(time.Duration(chains) * 2 * time.Millisecond).Should(HaveEach(HaveField("Status.Conditions", ContainElement(HaveField("Reason", "Serving")))))
 	untilReady := time.Since(began)
 	op.settle()
 

@@ -69,6 +69,11 @@ func (s *Set) Sync(ctx context.Context, gateway *v1alpha1.ModelGateway, desired 
 	return s.prune(ctx, gateway, desired)
 }
 
+// Applied reports whether child is the version that was last applied.
+func (s *Set) Applied(child *unstructured.Unstructured) bool {
+	return reflect.DeepEqual(s.applied[idOf(child)].sent, child)
+}
+
 func (s *Set) sync(ctx context.Context, gateway *v1alpha1.ModelGateway, child *unstructured.Unstructured) error {
 	live, err := s.kinds.get(ctx, child.GroupVersionKind(), client.ObjectKeyFromObject(child))
 	if err != nil {
@@ -77,7 +82,7 @@ func (s *Set) sync(ctx context.Context, gateway *v1alpha1.ModelGateway, child *u
 	if live != nil && !belongsTo(gateway, live) {
 		return &NameTakenError{child.GetKind(), child.GetName()}
 	}
-	if last, ok := s.applied[idOf(child)]; ok && live != nil && untouched(&last.stored, live) && reflect.DeepEqual(last.sent, child) {
+	if live != nil && s.Applied(child) && untouched(s.applied[idOf(child)].stored, live) {
 		return nil
 	}
 
@@ -112,7 +117,7 @@ func (s *Set) apply(ctx context.Context, gateway *v1alpha1.ModelGateway, child *
 }
 
 // untouched sees past status updates, on the kinds that have a generation.
-func untouched(stored *metav1.ObjectMeta, live client.Object) bool {
+func untouched(stored metav1.ObjectMeta, live client.Object) bool {
 	if stored.ResourceVersion == live.GetResourceVersion() {
 		return true
 	}
