@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"slices"
 
 	"sigs.k8s.io/yaml"
 )
@@ -39,7 +40,7 @@ const (
 // Seal writes p beside Envoy's files under one hash, which it also sets in p.
 func Seal(p *Policy, clusters, routes []byte) (Bundle, error) {
 	p.Format, p.Hash = Format, ""
-	text, err := yaml.Marshal(p)
+	text, err := marshal(*p)
 	if err != nil {
 		return Bundle{}, fmt.Errorf("writing the policy: %w", err)
 	}
@@ -49,6 +50,25 @@ func Seal(p *Policy, clusters, routes []byte) (Bundle, error) {
 		Clusters: clusters,
 		Routes:   routes,
 	}, nil
+}
+
+// marshal writes the chains, whose key sorts first, one at a time. The YAML
+// emitter holds about a hundred times the size of a document until it ends.
+func marshal(p Policy) ([]byte, error) {
+	var text []byte
+	if len(p.Chains) > 0 {
+		text = []byte("chains:\n")
+	}
+	for chain := range slices.Chunk(p.Chains, 1) {
+		item, err := yaml.Marshal(chain)
+		if err != nil {
+			return nil, err
+		}
+		text = append(text, item...)
+	}
+	p.Chains = nil
+	rest, err := yaml.Marshal(p)
+	return append(text, rest...), err
 }
 
 // Open checks the hash and returns the policy. The hash is over the bytes, so a
