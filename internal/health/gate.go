@@ -93,17 +93,16 @@ func (g *gate) due() time.Time {
 	case !g.heldUntil.IsZero():
 		return g.heldUntil
 	}
-	return g.lastProbe.Add(g.probePause())
+	return g.lastProbe.Add(g.probePause(g.line.haste()))
 }
 
 // probePause grows with the square root of the rest so far. That balances calls
 // wasted on a long outage against time lost after a short one.
-func (g *gate) probePause() time.Duration {
+func (g *gate) probePause(haste int) time.Duration {
 	rested := g.lastProbe.Sub(g.since).Seconds()
 	longest := g.breaker.MaxProbeInterval.Std()
 	pause := min(max(seconds(math.Sqrt(probeSpread*rested)), firstProbeAfter), longest)
-	pause /= time.Duration(min(max(len(g.line), 1), mostHaste))
-	return max(pause, min(g.cause.RetryAfter, longest))
+	return max(pause/time.Duration(haste), min(g.cause.RetryAfter, longest))
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

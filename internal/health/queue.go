@@ -115,6 +115,15 @@ func (b *Board) wakeWhenDue(g *gate, now time.Time) {
 // line is a heap with the oldest request on top.
 type line []*place
 
+// haste is how many times as often the line's gate is probed. Requests that wait
+// for several steps share it among them, since any one that opens will do.
+func (l line) haste() int {
+	if len(l) == 0 {
+		return 1
+	}
+	return max(min(len(l), mostHaste)/len(l[0].waiter.places), 1)
+}
+
 func (l line) Len() int           { return len(l) }
 func (l line) Less(i, j int) bool { return l[i].waiter.arrival.Before(l[j].waiter.arrival) }
 

@@ -162,11 +162,8 @@ func TestFiftyReplicas(t *testing.T) {
 			late := all.during(onset+5*time.Minute, onset+outage).refusedRate(5 * time.Minute)
 			t.Logf("refused calls a second: %.1f in the first 10 s, %.1f in the third minute, %.1f from the sixth; peak on Opus %d",
 				first, steady, late, all.peak(opus))
-			// One probe in 15 s for each replica, and three for each model where requests wait.
-			limit := 50.0 / 15
-			if len(faults) > 1 {
-				limit *= 3 * 3
-			}
+			// One probe in 15 s for each replica and model.
+			limit := 50.0 / 15 * float64(len(faults))
 			atMost(t, "refused calls a second in the third minute", steady, 1.1*limit)
 		})
 	}

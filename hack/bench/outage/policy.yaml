@@ -1,4 +1,4 @@
-# Default settings, and a watchdog of 30 seconds.
+# Default settings but for the watchdog.
 apiVersion: spillway.dev/v1alpha1
 kind: ModelProvider
 metadata: {name: anthropic}
@@ -14,7 +14,8 @@ spec: {provider: anthropic}
 apiVersion: spillway.dev/v1alpha1
 kind: Watchdog
 metadata: {name: brief}
-spec: {maxWait: 30s}
+# Ten seconds at 500 requests a second are more than the default of 1000.
+spec: {maxWait: 30s, maxWaiting: 10000}
 ---
 apiVersion: spillway.dev/v1alpha1
 kind: FallbackChain
