@@ -30,7 +30,7 @@ func completeKubeFlags(cmd *cobra.Command, kube *genericclioptions.ConfigFlags) 
 		return slices.Sorted(maps.Keys(config.Contexts))
 	})
 	completeWith(cmd, "namespace", func() (names []string) {
-		config, err := kube.ToRESTConfig()
+		config, err := restConfig(kube)
 		if err != nil {
 			return nil
 		}

@@ -19,10 +19,7 @@ import (
 	"spillway/internal/plain"
 )
 
-const (
-	exitMissed     exitError = 1
-	exitNotDrilled exitError = 2
-)
+const exitMissed exitError = 1
 
 type drillCommand struct {
 	request    requestFlags
@@ -37,10 +34,6 @@ func newDrillCommand() *cobra.Command {
 	var faults [][]string
 	for _, kind := range drill.FaultKinds {
 		faults = append(faults, []string{"  " + string(kind.Name), kind.Help})
-	}
-	notDrilled := func(cmd *cobra.Command, err error) error {
-		cmd.PrintErrln("spillway:", err)
-		return exitNotDrilled
 	}
 	cmd := &cobra.Command{
 		Use:   "drill -f FILE...",
@@ -63,12 +56,12 @@ The exit code is 1 when a threshold is missed, and 2 when the drill did not run.
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := c.run(cmd)
 			if err != nil && !errors.Is(err, exitMissed) {
-				return notDrilled(cmd, err)
+				return notChecked(cmd, err)
 			}
 			return err
 		},
 	}
-	cmd.SetFlagErrorFunc(notDrilled)
+	cmd.SetFlagErrorFunc(notChecked)
 	c.request.bind(cmd)
 	c.output.bind(cmd)
 	c.bindDrill(cmd)

@@ -19,11 +19,11 @@ func TestDrillExitCodes(t *testing.T) {
 	}{
 		{"--min-success 100% --svg " + svg, "Met: succeeded 100%", nil},
 		{"--min-first-step 1 -o json", `"met": false`, exitMissed},
-		{"--min-success 101", "from 0 to 100", exitNotDrilled},
-		{"--fault meteor", "choose one of one-model", exitNotDrilled},
-		{"--share 0.5", "--share needs --fault partial", exitNotDrilled},
-		{"--chain lost", `no FallbackChain "lost"`, exitNotDrilled},
-		{"--svg /no/folder/drill.svg", "/no/folder", exitNotDrilled},
+		{"--min-success 101", "from 0 to 100", exitNotChecked},
+		{"--fault meteor", "choose one of one-model", exitNotChecked},
+		{"--share 0.5", "--share needs --fault partial", exitNotChecked},
+		{"--chain lost", `no FallbackChain "lost"`, exitNotChecked},
+		{"--svg /no/folder/drill.svg", "/no/folder", exitNotChecked},
 	} {
 		if got, err := runAs(t, "spillway", drill+c.args); !errors.Is(err, c.exit) || !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %v and\n%s", c.args, err, got)

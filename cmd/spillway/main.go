@@ -9,12 +9,22 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+
+	"github.com/spf13/cobra"
 )
 
 // exitError ends the program with a code, after the command has said why.
 type exitError int
 
 func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// exitNotChecked lets CI tell a check that did not run from one that failed.
+const exitNotChecked exitError = 2
+
+func notChecked(cmd *cobra.Command, err error) error {
+	cmd.PrintErrln("spillway:", err)
+	return exitNotChecked
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
-	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/rest"
 
 	"spillway/internal/clusterstatus"
 	"spillway/internal/plain"
@@ -59,16 +60,13 @@ get pods/proxy it also asks the gateway Pods, which alone know how many wait.`,
 }
 
 func (c *statusCommand) run(ctx context.Context, out, errOut io.Writer) error {
-	loader := c.kube.ToRawKubeConfigLoader()
-	config, err := loader.ClientConfig()
-	if clientcmd.IsEmptyConfig(err) {
-		return errors.New("there is no kubeconfig; set KUBECONFIG or --kubeconfig")
-	} else if err != nil {
+	config, err := restConfig(c.kube)
+	if err != nil {
 		return err
 	}
 	var namespace string
 	if !c.allNamespaces {
-		if namespace, _, err = loader.Namespace(); err != nil {
+		if namespace, _, err = c.kube.ToRawKubeConfigLoader().Namespace(); err != nil {
 			return err
 		}
 	}
@@ -104,6 +102,15 @@ func (c *statusCommand) run(ctx context.Context, out, errOut io.Writer) error {
 			return nil
 		}
 	}
+}
+
+// restConfig does not guess localhost:8080, as kubectl does: that is where spillway run listens.
+func restConfig(kube *genericclioptions.ConfigFlags) (*rest.Config, error) {
+	files, err := kube.ToRawKubeConfigLoader().RawConfig()
+	if err == nil && len(files.Clusters) == 0 && *kube.APIServer == "" && os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
+		return nil, errors.New("no cluster is configured; set KUBECONFIG or --kubeconfig")
+	}
+	return kube.ToRESTConfig()
 }
 
 // watcher redraws a terminal. Anything else gets each status that differs from the last.

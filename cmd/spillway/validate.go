@@ -6,19 +6,12 @@ import (
 	"spillway/internal/manifest"
 )
 
-const (
-	exitInvalid    exitError = 1
-	exitNotChecked exitError = 2
-)
+const exitInvalid exitError = 1
 
 func newValidateCommand() *cobra.Command {
 	var files fileFlags
 	var output outputFlag
 	var rules manifest.Rules
-	notChecked := func(cmd *cobra.Command, err error) error {
-		cmd.PrintErrln("spillway:", err)
-		return exitNotChecked
-	}
 	cmd := &cobra.Command{
 		Use:   "validate -f FILE...",
 		Short: "Check a policy as the API server and the operator would, with no cluster",

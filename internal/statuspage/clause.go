@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"spillway/internal/plain"
 )
 
 // clause is a stretch of text that says one thing about all that it names.
@@ -70,7 +72,7 @@ func clauses(text string, mended bool) []clause {
 func statements(text string) []string {
 	var all []string
 	for line := range strings.Lines(text) {
-		for _, s := range clauseEnd.Split(printable(line), -1) {
+		for _, s := range clauseEnd.Split(plain.Line(line), -1) {
 			// A first comma before "and" joins two statements; a later one ends a list.
 			if head, tail, _ := strings.Cut(s, ", "); strings.HasPrefix(tail, "and ") || strings.HasPrefix(tail, "other ") {
 				all = append(all, head, tail)

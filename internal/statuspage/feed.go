@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"spillway/internal/plain"
 )
 
 // maxFileSize is the largest saved feed in bytes. A real one has about 200 KB.
@@ -94,7 +96,7 @@ func (f *feed) decode(data []byte) error {
 	}
 	for _, posts := range [][]*post{f.Incidents, f.Maintenances} {
 		for _, p := range posts {
-			if p == nil || printable(p.ID) == "" {
+			if p == nil || plain.Line(p.ID) == "" {
 				return errors.New(`an incident has no "id"`)
 			}
 		}

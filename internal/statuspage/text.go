@@ -3,24 +3,14 @@ package statuspage
 import (
 	"net/url"
 	"strings"
-	"unicode"
-)
 
-// printable returns s as one line that cannot steer a terminal or reorder the
-// text around it.
-func printable(s string) string {
-	return strings.Join(strings.Fields(strings.Map(func(r rune) rune {
-		if unicode.IsGraphic(r) || unicode.IsSpace(r) {
-			return r
-		}
-		return -1
-	}, s)), " ")
-}
+	"spillway/internal/plain"
+)
 
 // bounded returns s as a printable line of at most limit bytes.
 func bounded(s string, limit int) string {
 	const cut = "..."
-	if s = printable(s); len(s) > limit {
+	if s = plain.Line(s); len(s) > limit {
 		return strings.ToValidUTF8(s[:limit-len(cut)], "") + cut
 	}
 	return s
