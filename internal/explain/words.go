@@ -138,6 +138,9 @@ func (c *Chain) waitWords() string {
 	if w.MaxWait > c.KeepAliveAfter {
 		text += fmt.Sprintf(" After %s a stream gets pings, and any other request stops waiting.", span(c.KeepAliveAfter))
 	}
+	if w.MaxWait.Std() > declaredTimeout {
+		text += " No wait passes the time-out that a client declares, which by default is " + plain.Duration(declaredTimeout) + "."
+	}
 	return text
 }
 
