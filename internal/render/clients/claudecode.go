@@ -12,8 +12,6 @@ const (
 	quietWait = 4 * time.Minute
 	// answerTime is its usual time-out, which a long wait must not use up.
 	answerTime = 10 * time.Minute
-	// longestPatience is the highest idle limit that it accepts.
-	longestPatience = 30 * time.Minute
 )
 
 // claudeCodeEnv leaves on Claude Code's second try without a stream. That is how it
@@ -29,7 +27,7 @@ func claudeCodeEnv(watchdogs []policy.Watchdog) map[string]string {
 		}
 	}
 	if longestWait > quietWait {
-		patience := strconv.FormatInt(min(longestWait+answerTime, longestPatience).Milliseconds(), 10)
+		patience := strconv.FormatInt((longestWait + answerTime).Milliseconds(), 10)
 		env["API_TIMEOUT_MS"], env["CLAUDE_STREAM_IDLE_TIMEOUT_MS"] = patience, patience
 		// Or a request without a stream, which pings cannot help, ends after five minutes.
 		env["API_FORCE_IDLE_TIMEOUT"] = "0"

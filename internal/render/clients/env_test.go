@@ -64,7 +64,7 @@ func TestClaudeCodeSuitsTheWatchdogs(t *testing.T) {
 		"HandBack":    {[]policy.Watchdog{waits(4, policy.HandBack)}, map[string]string{watchdog: "1"}},
 		"Fail":        {[]policy.Watchdog{waits(4, policy.Fail)}, map[string]string{}},
 		"a long wait": {[]policy.Watchdog{waits(5, policy.HandBack)}, patient("900000")},
-		"both":        {[]policy.Watchdog{waits(1, policy.HandBack), waits(60, policy.Fail)}, patient("1800000")},
+		"both":        {[]policy.Watchdog{waits(1, policy.HandBack), waits(60, policy.Fail)}, patient("4200000")},
 	} {
 		test.want["CLAUDE_CODE_MAX_RETRIES"] = "2"
 		if diff := cmp.Diff(test.want, claudeCodeEnv(test.watchdogs)); diff != "" {
