@@ -75,6 +75,7 @@ func (c *Chain) try(stream bool, timeout time.Duration) (Cost, ending) {
 		cost.Calls += max(int(s.provider.Breaker.MinFailures)-s.retries().Tries(), 0)
 		cost.Probes += health.Probes(s.provider.Breaker, wait.Std(), true)
 	}
+	cost.Calls++ // the last call, just before the cap
 	cost.Time = max(cost.Time, wait)
 	return cost, ending{final: c.Watchdog.WhenExpired == policy.Fail, inStream: wait > c.KeepAliveAfter, retryAfter: time.Second}
 }

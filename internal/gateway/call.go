@@ -26,7 +26,7 @@ type exchange struct {
 	response *http.Response
 	buffer   *[scratchSize]byte
 	// relaying is set once the reply is this exchange's to write.
-	relaying bool
+	sent, relaying bool
 }
 
 // call sends the request to a step, afresh from the caller's bytes. Done means
@@ -106,7 +106,7 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 		out.WhenQuiet, out.Quiet = x.ping, x.pingInterval()
 	}
 
-	x.seen = true
+	x.sent = true
 	if x.response, err = x.upstream.Send(ctx, out); err != nil {
 		f := unreachable(http.StatusBadGateway, err.Error())
 		f.blameless = true

@@ -41,8 +41,8 @@ type request struct {
 	steps []step
 	// round counts passes along the chain.
 	round int
-	// seen is set once any provider has been called.
-	seen bool
+	// seenAt is when a provider last failed the request, and zero until one has.
+	seenAt time.Time
 	// seat is held from the first wait until the request needs its body no more.
 	seat *seat
 }

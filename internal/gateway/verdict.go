@@ -49,6 +49,9 @@ func (x *exchange) settle(f *failure, ticket *health.Ticket) {
 	s.failure, s.latest, s.notBefore = f, f.Cause, now.Add(x.pause(ticket, f))
 	s.out = f.Verdict != policy.Overloaded && f.Verdict != policy.Throttled && f.Verdict != policy.Failed
 
+	if x.sent {
+		x.seenAt = now
+	}
 	if f.blameless {
 		ticket.Void()
 	} else {

@@ -82,21 +82,29 @@ func (r *request) admit(s *step, turn *health.Turn) (ticket *health.Ticket, open
 	return ticket, s.refusal == nil
 }
 
-// lastResort calls the steps that were passed over, since resting diverts but
-// never denies. One that rests is called only if no provider has seen the request.
+// lastResort calls steps whatever their state, since resting diverts but never denies.
 func (r *request) lastResort() (done bool, f *failure) {
 	for i := 0; i < len(r.steps); i++ {
-		s := &r.steps[i]
-		if s.out || s.refusal == nil || s.refusal.StayAway > 0 || r.seen && (s.refusal.Resting || r.seat != nil) {
-			continue
+		if s := &r.steps[i]; r.insistsOn(s) {
+			s.refusal = nil
+			if done, f = r.call(s, r.board.Insist(&s.health)); done {
+				return true, f
+			}
+			r.narrow(i)
 		}
-		s.refusal = nil
-		if done, f = r.call(s, r.board.Insist(&s.health)); done {
-			return true, f
-		}
-		r.narrow(i)
 	}
 	return false, nil
+}
+
+func (r *request) insistsOn(s *step) bool {
+	switch {
+	case s.out || s.notBefore.After(time.Now()) || s.refusal != nil && s.refusal.StayAway > 0:
+		return false
+	case r.seat != nil:
+		// A step may have recovered since its last probe, so a wait ends with one call.
+		return !r.isStopping() && time.Since(r.seenAt) > 2*lastCallLead
+	}
+	return s.refusal != nil && (!s.refusal.Resting || r.seenAt.IsZero())
 }
 
 // narrow rules out the later steps that the verdict on step i leaves no way to.

@@ -59,6 +59,16 @@ func TestCapsAreKept(t *testing.T) {
 	}
 }
 
+func TestALoneRequestOutlastsAnyOutageWithinItsCap(t *testing.T) {
+	for outage := time.Second; outage <= 26*time.Second; outage += time.Second {
+		world{faults: onAll(func() fault { return between(0, outage, down()) })}.alone(t, func(t *testing.T, _ *provider, g *gateway.Gateway) {
+			a := ask(t.Context(), g)
+			equal(t, "served after "+outage.String(), a.served(), true)
+			atMost(t, "the time", a.took, outage+outage/2+3*time.Second)
+		})
+	}
+}
+
 func TestPingsKeepALongWaitAlive(t *testing.T) {
 	w := world{maxWait: time.Hour, faults: onAll(func() fault { return between(0, 20*time.Minute, down()) })}
 	w.alone(t, func(t *testing.T, _ *provider, g *gateway.Gateway) {
