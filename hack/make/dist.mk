@@ -39,5 +39,6 @@ $(DIST)/%/spillway: always
 
 $(DIST)/$(release)-%.tar.gz: $(DIST)/%/spillway
 	ln -sf spillway $(<D)/kubectl-spillway
+	ln -sf spillway $(<D)/kubectl_complete-spillway
 	cp LICENSE $(<D)
-	tar -czf $@ -C $(<D) spillway kubectl-spillway LICENSE
+	tar -czf $@ -C $(<D) spillway kubectl-spillway kubectl_complete-spillway LICENSE

@@ -25,12 +25,16 @@ var _ = Describe("A release", func() {
 		Expect(readFile(checksums)).To(Equal(want.String()))
 	})
 
-	It("has a kubectl plugin of its version", func() {
+	It("has a kubectl plugin of its version, with completion", func() {
 		dir := GinkgoT().TempDir()
 		run("tar", "-xzf", cliArchive, "-C", dir)
-		plugin := exec.Command(tools.Path(GinkgoT(), "kubectl"), "spillway", "--version")
-		plugin.Env = []string{"PATH=" + dir}
-		Expect(cluster.Output(plugin)).To(HaveSuffix(" 1.0.0\n"))
+		kubectl := func(args ...string) (string, error) {
+			cmd := exec.Command(tools.Path(GinkgoT(), "kubectl"), args...)
+			cmd.Env = []string{"PATH=" + dir, "HOME=" + dir}
+			return cluster.Output(cmd)
+		}
+		Expect(kubectl("spillway", "--version")).To(HaveSuffix(" 1.0.0\n"))
+		Expect(kubectl("__complete", "spillway", "val")).To(HavePrefix("validate"))
 	})
 })
 

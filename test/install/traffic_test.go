@@ -94,6 +94,7 @@ func underTraffic(ctx context.Context, url string, transport *http.Transport, di
 	flow()
 	stopping.Store(true)
 	running.Wait()
-	Expect(failures).NotTo(Receive())
+	close(failures)
+	Expect(<-failures).To(Succeed())
 	AddReportEntry("requests, none failed", finished.Load(), ReportEntryVisibilityFailureOrVerbose)
 }
