@@ -58,14 +58,14 @@ func MaxP99(limit time.Duration) Threshold {
 	}
 }
 
-// MaxRecovery is how long after the fault requests may still miss the first step.
+// MaxRecovery is how long after the fault requests may still miss the first step, or wait.
 func MaxRecovery(limit time.Duration) Threshold {
 	return func(o *Outcome) Check {
 		var last *Seconds
 		if o.Recovery != nil {
 			last = o.Recovery.LastFallback
 		}
-		return Within("last fallback after the fault", last, limit)
+		return Within("time until all is back on step 1", last, limit)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	fp "spillway/internal/fakeprovider"
+	"spillway/internal/policy"
 )
 
 // Fault is what goes wrong. It strikes the chain's first step, and whatever other
@@ -46,7 +47,9 @@ type FaultKind struct {
 	Name FaultName
 	Help string
 
-	reach reach
+	// verdict is the gateway's on such an error.
+	verdict policy.Verdict
+	reach   reach
 	// does completes a sentence about what the fault reaches.
 	does func(Fault) string
 	fail func(Fault) fp.Behaviour
@@ -54,30 +57,30 @@ type FaultKind struct {
 
 // FaultKinds lists every fault.
 var FaultKinds = []FaultKind{
-	{OneModel, "the first step's model answers 529", reach{model: true}, says("answers 529"), refuse(fp.Overloaded())},
-	{OneProvider, "every model at the first step's endpoint answers 529", reach{}, says("answers 529"), refuse(fp.Overloaded())},
-	{AllModels, "every step answers 529", reach{anywhere: true}, says("answers 529"), refuse(fp.Overloaded())},
+	{OneModel, "the first step's model answers 529", policy.Overloaded, reach{model: true}, says("answers 529"), refuse(fp.Overloaded())},
+	{OneProvider, "every model at the first step's endpoint answers 529", policy.Overloaded, reach{}, says("answers 529"), refuse(fp.Overloaded())},
+	{AllModels, "every step answers 529", policy.Overloaded, reach{anywhere: true}, says("answers 529"), refuse(fp.Overloaded())},
 	{
-		Partial, "the first step's model answers 529 to a share of calls, at random", reach{model: true},
+		Partial, "the first step's model answers 529 to a share of calls, at random", policy.Overloaded, reach{model: true},
 		func(f Fault) string { return fmt.Sprintf("answers 529 to %.3g%% of calls", 100*f.Share) },
 		func(f Fault) fp.Behaviour { return fp.Share(f.Share, f.Seed, f.late(fp.Overloaded())) },
 	},
 	{
-		FixedCapacity, "the first step's model answers 529 to the calls beyond a fixed rate", reach{model: true},
+		FixedCapacity, "the first step's model answers 529 to the calls beyond a fixed rate", policy.Overloaded, reach{model: true},
 		func(f Fault) string { return fmt.Sprintf("serves only %.4g calls a second", f.Capacity) },
 		func(f Fault) fp.Behaviour { return fp.OverRate(f.Capacity, f.late(fp.Overloaded())) },
 	},
 	{
-		InStream, "the first step's model answers 200, then an overload event", reach{model: true},
+		InStream, "the first step's model answers 200, then an overload event", policy.Overloaded, reach{model: true},
 		says("answers 200, then an overload event"),
 		func(f Fault) fp.Behaviour { return fp.Answer{At: fp.BeforeContent, Do: f.late(fp.Overloaded())} },
 	},
 	{
-		Throttle, "the first step's key gets 429 for its model, with a Retry-After of 5 seconds", reach{model: true, key: true},
+		Throttle, "the first step's key gets 429 for its model, with a Retry-After of 5 seconds", policy.Throttled, reach{model: true, key: true},
 		says("answers 429"), refuse(fp.RateLimited(throttledFor)),
 	},
 	{
-		SpendLimit, "the first step's key has reached its spend limit", reach{key: true},
+		SpendLimit, "the first step's key has reached its spend limit", policy.OutOfMoney, reach{key: true},
 		says("reports a spend limit"), refuse(fp.SpendLimit()),
 	},
 }

@@ -11,8 +11,8 @@ import (
 type Recovery struct {
 	// FirstAnswer is when the step took the first call that it answered, or nil.
 	FirstAnswer *Seconds `json:"firstAnswerSeconds"`
-	// LastFallback is when the last request was sent that the step did not serve.
-	// It is nil if that was the drill's very last.
+	// LastFallback is when the last request was sent that the step did not serve,
+	// or that had to wait. It is nil if that was the drill's very last.
 	LastFallback *Seconds `json:"lastFallbackSeconds"`
 	// PeakRate is the most calls that the step got within any one second.
 	PeakRate int `json:"peakRate"`
@@ -44,7 +44,7 @@ func (d *Drill) recovery(steps []Step, results []load.Result, calls []call) *Rec
 
 	var last time.Duration
 	for _, result := range results {
-		if result.Failure != nil || servedBy(steps, result) != 0 {
+		if result.Failure != nil || result.Waited > 0 || servedBy(steps, result) != 0 {
 			last = result.Due
 		}
 	}

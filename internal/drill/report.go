@@ -36,6 +36,8 @@ type Report struct {
 	Spillway Outcome `json:"spillway"`
 	// NoGateway is nil unless the drill compared.
 	NoGateway *Outcome `json:"noGateway,omitempty"`
+	// Note says why the other steps went untried, where the policy forbade them.
+	Note string `json:"note,omitempty"`
 	// Checks are the thresholds that the caller has held the report to.
 	Checks []Check `json:"checks,omitempty"`
 }
@@ -98,6 +100,9 @@ func (d *Drill) report(chain *policy.Chain, steps []Step, arms []*arm) *Report {
 		Rate: d.Rate, ClientRetries: d.Retries.Retries, Slice: Seconds(d.sliceLength()),
 		Lag:      Seconds(slices.MaxFunc(arms[0].results, func(a, b load.Result) int { return cmp.Compare(a.Late, b.Late) }).Late),
 		Spillway: d.outcome(arms[0].fakes.steps, arms[0].results, arms[0].fakes.log()),
+	}
+	if verdict := d.Fault.kind().verdict; len(steps) > 1 && !slices.Contains(chain.FallbackOn, verdict) {
+		r.Note = fmt.Sprintf("No request fell back, because the chain does not list %s in fallbackOn.", verdict)
 	}
 	if len(arms) > 1 {
 		r.NoGateway = new(d.outcome(arms[1].fakes.steps, arms[1].results, arms[1].fakes.log()))

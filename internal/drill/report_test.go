@@ -38,7 +38,7 @@ func madeUpReport(model string) *Report {
 	}
 	add(through, "aabbbxwbbbaa")
 	add(direct, "aaxxxxxxaaaa")
-	return d.report(&policy.Chain{Source: policy.Source{Name: "opus"}}, steps, []*arm{through, direct})
+	return d.report(&policy.Chain{Source: policy.Source{Name: "opus"}, FallbackOn: []policy.Verdict{policy.Overloaded}}, steps, []*arm{through, direct})
 }
 
 func TestReportForms(t *testing.T) {
@@ -63,6 +63,14 @@ func TestReportForms(t *testing.T) {
 			t.Fatal(err)
 		}
 		golden.Check(t, "testdata/"+file, out.Bytes())
+	}
+}
+
+func TestRecoveryLastsWhileRequestsWait(t *testing.T) {
+	d := &Drill{Length: time.Second, After: 3 * time.Second}
+	results := []load.Result{{}, {Due: 2 * time.Second, Waited: time.Second}, {Due: 3 * time.Second}}
+	if got := *d.recovery(nil, results, nil).LastFallback; got != Seconds(time.Second) {
+		t.Errorf("all was back in %s", got)
 	}
 }
 

@@ -23,6 +23,9 @@ func (r *Report) WriteText(w io.Writer) error {
 			fmt.Fprintf(&text, "%s: %d failed with %d: %s\n", side.name, f.Count, f.Status, plain.Line(f.Message))
 		}
 	}
+	if r.Note != "" {
+		fmt.Fprintln(&text, r.Note)
+	}
 	if r.Lag > busyLag {
 		fmt.Fprintf(&text, "This machine was busy: requests left up to %s late, and the times include that.\n", r.Lag)
 	}
