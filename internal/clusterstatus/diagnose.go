@@ -9,46 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
-	"spillway/internal/plain"
-	"spillway/internal/policy"
 )
-
-// Cause is where to look.
-type Cause string
-
-// The causes.
-const (
-	None Cause = "none"
-	// Us is the policy, a key or an account's limits.
-	Us          Cause = "us"
-	TheGateway  Cause = "gateway"
-	TheOperator Cause = "operator"
-	TheProvider Cause = "provider"
-)
-
-// Impact is what callers feel.
-type Impact string
-
-// The impacts.
-const (
-	// Down means that requests fail or wait.
-	Down Impact = "down"
-	// Degraded means that a later step serves them.
-	Degraded Impact = "degraded"
-	// Latent means that they are served as usual.
-	Latent Impact = "latent"
-)
-
-var worstFirst = []Impact{Down, Degraded, Latent}
-
-// Finding is one thing that is wrong.
-type Finding struct {
-	Cause  Cause  `json:"cause"`
-	Impact Impact `json:"impact"`
-	Kind   string `json:"kind"`
-	Name
-	Message string `json:"message"`
-}
 
 // readyCauses has the reasons for not being Ready that no edit to the policy would mend.
 var readyCauses = map[string]Cause{
@@ -58,27 +19,12 @@ var readyCauses = map[string]Cause{
 	"Progressing": None, "GatewayNotReady": None,
 }
 
-// stepTroubles says what a step's reason means, and whose it is.
-var stepTroubles = map[string]struct {
-	cause Cause
-	words string
-}{
-	string(policy.Overloaded):        {TheProvider, "is overloaded"},
-	string(policy.Failed):            {TheProvider, "is failing, or cannot be reached"},
-	string(policy.Throttled):         {Us, "is over our rate limit"},
-	string(policy.OutOfMoney):        {Us, "is over our spend limit"},
-	string(policy.CredentialRefused): {Us, "refuses our key"},
-	string(policy.StepUnfit):         {Us, "refuses what we send"},
-	policy.ReasonCredentialMissing:   {Us, "has no usable credential"},
-	policy.ReasonProviderMissing:     {Us, "has no ModelProvider"},
-}
-
 func (s *Status) diagnose(from *snapshot) {
 	for i := range from.gateways.Items {
 		g := &from.gateways.Items[i]
 		impact := Latent
 		ready := meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ReadyCondition)
-		if g.Spec.Type == v1alpha1.GatewaySpillway && (g.Status.ReadyReplicas == 0 || ready != nil && ready.Reason == "CallersMissing") {
+		if g.Spec.Type == v1alpha1.GatewaySpillway && (s.Gateways[i].ReadyPods == 0 || ready != nil && ready.Reason == "CallersMissing") {
 			impact = Down
 		}
 		if !s.checkReady(v1alpha1.ModelGatewayKind, g, impact) && impact == Down {
@@ -132,50 +78,6 @@ func (s *Status) checkReady(kind string, o object, impact Impact) bool {
 	}
 	s.add(cause, impact, kind, name, "the %s %s is not ready: %s", kind, s.display(name), ready.Message)
 	return true
-}
-
-// checkSteps finds the first step in trouble.
-func (s *Status) checkSteps(c *Chain) {
-	add := func(cause Cause, impact Impact, format string, args ...any) {
-		s.add(cause, impact, v1alpha1.FallbackChainKind, c.Name, format, args...)
-	}
-	name := s.display(c.Name)
-	troubled := slices.IndexFunc(c.Steps, func(s Step) bool { return s.State != "" && s.State != policy.Serving && s.State != policy.Disabled })
-	if troubled < 0 {
-		if len(c.Steps) > 0 && !slices.ContainsFunc(c.Steps, func(s Step) bool { return s.State != policy.Disabled }) {
-			add(Us, Down, "every step of the chain %s is disabled", name)
-		}
-		return
-	}
-	step, trouble := c.Steps[troubled], stepTroubles[c.Steps[troubled].Reason]
-	cause, what := cmp.Or(trouble.cause, TheProvider), step.name()+" "+cmp.Or(trouble.words, "is "+string(step.State))
-	var waiting string
-	if c.Waiting != nil && *c.Waiting > 0 {
-		waiting = "; waiting: " + plain.Count(*c.Waiting, "request")
-	}
-	switch inUse := slices.IndexFunc(c.Steps, func(s Step) bool { return s.InUse }); {
-	case inUse < 0:
-		add(cause, Down, "%s, and no step of the chain %s serves%s", what, name, waiting)
-	case inUse < troubled:
-		add(cause, Latent, "%s, and is a fallback of the chain %s", what, name)
-	case inUse == troubled:
-		add(cause, Degraded, "%s, or was until just now, and takes only part of the chain %s's requests%s", what, name, waiting)
-	default:
-		add(cause, Degraded, "%s, so the chain %s falls back to %s%s", what, name, c.Steps[inUse].name(), waiting)
-	}
-}
-
-func (s *Step) name() string { return cmp.Or(s.Model, "the caller's model") + " at " + s.Provider }
-
-func (f *Finding) String() string {
-	who := "the " + string(f.Cause)
-	if f.Cause == Us {
-		who = "us"
-	}
-	if f.Impact == Latent {
-		return fmt.Sprintf("Warning (%s): %s.", who, f.Message)
-	}
-	return fmt.Sprintf("It is %s: %s.", who, f.Message)
 }
 
 func (s *Status) summarize() (Cause, string) {

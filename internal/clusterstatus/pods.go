@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 	"spillway/internal/render/workload"
 )
@@ -30,6 +31,8 @@ const (
 type fleet struct {
 	// chains has a report from each Pod that answered.
 	chains map[types.UID][]policy.ChainReport
+	// ready counts each gateway's Pods that take requests. It is nil if Pods cannot be listed.
+	ready map[Name]int32
 	// problem is why some Pod was not heard.
 	problem error
 }
@@ -41,11 +44,12 @@ func (r *Reader) askPods(ctx context.Context, namespace string) fleet {
 	}
 	ctx, cancel := context.WithTimeout(ctx, podPatience)
 	defer cancel()
-	f := fleet{chains: map[types.UID][]policy.ChainReport{}}
+	f := fleet{chains: map[types.UID][]policy.ChainReport{}, ready: map[Name]int32{}}
 	var mu sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(podsAtOnce)
 	for _, pod := range slices.DeleteFunc(pods.Items, takesNoRequests) {
+		f.ready[Name{pod.Namespace, pod.Labels[workload.GatewayLabel]}]++
 		group.Go(func() error {
 			report, err := r.askPod(ctx, &pod)
 			mu.Lock()
@@ -58,6 +62,14 @@ func (r *Reader) askPods(ctx context.Context, namespace string) fleet {
 	}
 	f.problem = group.Wait()
 	return f
+}
+
+// readyPods prefers the Pods themselves to a status that stands still while the operator is down.
+func (f *fleet) readyPods(g *v1alpha1.ModelGateway) int32 {
+	if f.ready == nil {
+		return g.Status.ReadyReplicas
+	}
+	return f.ready[nameOf(g)]
 }
 
 func takesNoRequests(pod corev1.Pod) bool {

@@ -3,7 +3,6 @@
 package clusterstatus
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -11,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
-	"spillway/internal/policy"
 )
 
 // Status is a cluster's, or one namespace's.
@@ -47,26 +45,6 @@ type Gateway struct {
 	URL       string               `json:"url,omitempty"`
 }
 
-// Chain is a FallbackChain.
-type Chain struct {
-	Name
-	Gateway string `json:"gateway"`
-	Ready   bool   `json:"ready"`
-	// Waiting is the sum over the Pods that answered, or nil if none did.
-	Waiting *int   `json:"waiting"`
-	Steps   []Step `json:"steps"`
-}
-
-// Step is in the worst state that any Pod sees. It has none if no Pod reports.
-type Step struct {
-	Provider string `json:"provider"`
-	Model    string `json:"model,omitempty"`
-	policy.StepReport
-	// InUse is set for the steps that take requests now.
-	InUse    bool   `json:"inUse"`
-	Incident string `json:"incident,omitempty"`
-}
-
 // Incident is one on the status page, with the objects that it concerns.
 type Incident struct {
 	v1alpha1.Incident
@@ -82,7 +60,7 @@ func (s *snapshot) status(namespace string) *Status {
 	}
 	for _, g := range s.gateways.Items {
 		status.Gateways = append(status.Gateways, Gateway{
-			Name: nameOf(&g), Type: g.Spec.Type, Ready: isReady(g.CommonStatus()), ReadyPods: g.Status.ReadyReplicas, URL: g.Status.URL,
+			Name: nameOf(&g), Type: g.Spec.Type, Ready: isReady(g.CommonStatus()), ReadyPods: s.fleet.readyPods(&g), URL: g.Status.URL,
 		})
 	}
 	for _, c := range s.chains.Items {
@@ -108,39 +86,6 @@ func (s *snapshot) status(namespace string) *Status {
 
 func isReady(status *v1alpha1.Status) bool {
 	return meta.IsStatusConditionTrue(status.Conditions, v1alpha1.ReadyCondition)
-}
-
-// newChain prefers what the Pods say now, which is true even if the operator is down.
-func newChain(c *v1alpha1.FallbackChain, reports []policy.ChainReport) Chain {
-	chain := Chain{Name: nameOf(c), Gateway: c.Spec.Gateway, Ready: isReady(c.CommonStatus()), Steps: []Step{}}
-	for _, s := range c.Status.Steps {
-		step := Step{Provider: s.Provider, Model: s.Model, Incident: s.Incident}
-		step.State, step.Reason, step.Message = policy.StepState(s.State), s.Reason, s.Message
-		if s.Since != nil {
-			step.Since = s.Since.Time
-		}
-		chain.Steps = append(chain.Steps, step)
-	}
-	var heard bool
-	for _, r := range reports {
-		chain.Waiting = new(*cmp.Or(chain.Waiting, new(0)) + r.Waiting)
-		if r.Generation != c.Status.ObservedGeneration || len(r.Steps) != len(chain.Steps) {
-			continue
-		}
-		for i, live := range r.Steps {
-			if !heard || policy.Worse(live, chain.Steps[i].StepReport) > 0 {
-				chain.Steps[i].StepReport = live
-			}
-		}
-		heard = true
-	}
-	for i := range chain.Steps {
-		s := &chain.Steps[i]
-		if s.InUse = s.State == policy.Serving || s.State == policy.Limited; s.State == policy.Serving {
-			break
-		}
-	}
-	return chain
 }
 
 // incident returns the entry for an incident, which it adds if need be.

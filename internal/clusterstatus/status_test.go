@@ -27,6 +27,7 @@ func healthy(steps ...string) *snapshot {
 		Status:     v1alpha1.ModelGatewayStatus{Status: ready, ReadyReplicas: 2},
 	}}
 	chain := v1alpha1.FallbackChain{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "opus"}, Status: v1alpha1.FallbackChainStatus{Status: ready}}
+	chain.Spec.FallbackOn = []v1alpha1.Failure{"Overloaded", "Failed", "Throttled"}
 	for i, step := range steps {
 		state, reason, _ := strings.Cut(step, "/")
 		chain.Status.Steps = append(chain.Status.Steps, v1alpha1.StepStatus{Provider: "p", Model: string(rune('a' + i)), State: state, Reason: reason})
@@ -43,7 +44,8 @@ func TestTheFirstLineNamesTheCauseOfAStepsState(t *testing.T) {
 		"Limited/Overloaded Serving":            "It is the provider: a at p is overloaded, or was until just now, and takes only part",
 		"Resting/Failed Resting/Overloaded":     "It is the provider: a at p is failing, or cannot be reached, and no step of the chain opus serves.",
 		"Resting/Throttled Serving":             "It is us: a at p is over our rate limit",
-		"Resting/OutOfMoney Resting/OutOfMoney": "It is us: a at p is over our spend limit, and no step",
+		"Resting/OutOfMoney Serving":            "It is us: a at p is over our spend limit, and the chain opus does not list OutOfMoney in fallbackOn.",
+		"Resting/OutOfMoney":                    "It is us: a at p is over our spend limit, and no step",
 		"Resting/CredentialRefused Serving":     "It is us: a at p refuses our key",
 		"Serving Unavailable/CredentialMissing": "No outage is seen. Warning (us): b at p has no usable credential",
 		"Disabled Disabled":                     "It is us: every step of the chain opus is disabled.",
@@ -80,6 +82,14 @@ func TestTheWorstFindingComesFirst(t *testing.T) {
 		if got := s.status(""); got.Cause != c.cause || len(got.Findings) != c.findings {
 			t.Errorf("%s: got %+v", name, got.Findings)
 		}
+	}
+}
+
+func TestPodsThatDiedAfterTheOperatorAreSeen(t *testing.T) {
+	s := healthy("Serving")
+	s.fleet.ready = map[Name]int32{{"other", "claude"}: 2}
+	if got := s.status("team").Summary; got != "It is the gateway: the gateway claude has no ready Pod." {
+		t.Errorf("got %q", got)
 	}
 }
 
