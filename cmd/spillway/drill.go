@@ -7,19 +7,18 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
-	"strconv"
-	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"spillway/internal/backoff"
 	"spillway/internal/drill"
+	"spillway/internal/manifest"
 	"spillway/internal/plain"
 )
-
-const exitMissed exitError = 1
 
 type drillCommand struct {
 	request    requestFlags
@@ -53,17 +52,10 @@ The exit code is 1 when a threshold is missed, and 2 when the drill did not run.
 
   # In CI
   spillway drill -f policy.yaml --min-success 100 --max-calls 1.2 -o json --svg drill.svg`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			err := c.run(cmd)
-			if err != nil && !errors.Is(err, exitMissed) {
-				return notChecked(cmd, err)
-			}
-			return err
-		},
 	}
-	cmd.SetFlagErrorFunc(notChecked)
+	asCheck(cmd, func() (bool, error) { return c.run(cmd) })
 	c.request.bind(cmd)
-	c.output.bind(cmd)
+	c.output.bind(cmd, "text")
 	c.bindDrill(cmd)
 	c.bindThresholds(cmd)
 	return cmd
@@ -92,58 +84,25 @@ func (c *drillCommand) bindDrill(cmd *cobra.Command) {
 	complete(cmd, "fault", names...)
 }
 
-func (c *drillCommand) bindThresholds(cmd *cobra.Command) {
-	flags := cmd.Flags()
-	flags.Func("min-success", "fail unless this `percent` of requests succeed", adder(&c.thresholds, parsePercent, drill.MinSuccess))
-	flags.Func("min-first-step", "fail unless the first step serves this `percent`", adder(&c.thresholds, parsePercent, drill.MinFirstStep))
-	flags.Func("max-calls", "fail above this `number` of calls to providers per request", adder(&c.thresholds, parseNumber, drill.MaxCalls))
-	flags.Func("max-median", "fail if the median time to first content is above this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxMedian))
-	flags.Func("max-p99", "fail if the p99 time to first content is above this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxP99))
-	flags.Func("max-recovery", "fail unless all is back on the first step within this `duration`", adder(&c.thresholds, time.ParseDuration, drill.MaxRecovery))
-}
-
-// adder returns a flag's setter.
-func adder[T any](to *[]drill.Threshold, parse func(string) (T, error), threshold func(T) drill.Threshold) func(string) error {
-	return func(text string) error {
-		value, err := parse(text)
-		*to = append(*to, threshold(value))
-		return err
-	}
-}
-
-func parseNumber(text string) (float64, error) {
-	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || !(number >= 0) {
-		return 0, errors.New("must be a number, 0 or more")
-	}
-	return number, nil
-}
-
-func parsePercent(text string) (float64, error) {
-	percent, err := parseNumber(strings.TrimSuffix(text, "%"))
-	if err != nil || percent > 100 {
-		return 0, errors.New("must be a percentage, from 0 to 100")
-	}
-	return percent, nil
-}
-
-func (c *drillCommand) run(cmd *cobra.Command) error {
+func (c *drillCommand) run(cmd *cobra.Command) (met bool, err error) {
 	if err := c.prepare(cmd); err != nil {
-		return err
+		return false, err
 	}
+	// Neither Ctrl-C nor a closed pipe may cut the clean-up short.
+	ctx, stop := untilSignal(cmd.Context())
+	defer stop()
+	signal.Ignore(syscall.SIGPIPE)
+
 	var done func()
 	c.drill.Progress, done = showProgress(cmd.ErrOrStderr())
-	report, err := c.drill.Run(cmd.Context())
-	if done(); cmd.Context().Err() != nil {
-		return errors.New("interrupted")
+	report, err := c.drill.Run(ctx)
+	if done(); ctx.Err() != nil {
+		return false, errors.New("interrupted")
 	} else if err != nil {
-		return err
+		return false, err
 	}
-	met := report.Judge(c.thresholds...)
-	if err := errors.Join(c.output.write(cmd.OutOrStdout(), report), c.writeSVG(report)); err != nil || met {
-		return err
-	}
-	return exitMissed
+	met = report.Judge(c.thresholds...)
+	return met, errors.Join(c.output.write(cmd.OutOrStdout(), report), c.writeSVG(report))
 }
 
 func (c *drillCommand) prepare(cmd *cobra.Command) error {
@@ -156,26 +115,44 @@ func (c *drillCommand) prepare(cmd *cobra.Command) error {
 	if !cmd.Flags().Changed("capacity") {
 		d.Fault.Capacity = d.Rate / 2
 	}
-	if c.svg != "" {
-		// A wrong path must not cost the user a long drill.
-		if _, err := os.Stat(filepath.Dir(c.svg)); err != nil {
-			return fmt.Errorf("--svg: %w", err)
-		}
+	if err := c.checkSVG(); err != nil {
+		return err
 	}
 	given, err := c.request.request()
 	if err != nil {
 		return err
 	}
-	policies, err := c.request.policies(cmd)
+	set, gateways, err := c.request.gateways(cmd)
 	if err != nil {
 		return err
 	}
-	if len(policies) > 1 {
-		return errors.New("the files hold several gateways; choose with --gateway or --chain")
+	gateway, err := manifest.Only(gateways)
+	if err != nil {
+		return err
 	}
-	d.Policy, d.Envoy = policies[0], cmp.Or(d.Envoy, defaultEnvoy())
+	result, err := compileStrictly(cmd, set, gateway)
+	if err != nil {
+		return err
+	}
+	d.Policy, d.Envoy = result.Policy, cmp.Or(d.Envoy, defaultEnvoy())
 	d.Request, err = drill.Sample(d.Policy, c.request.chain, given)
 	return err
+}
+
+// checkSVG keeps a wrong path from costing the user a long drill.
+func (c *drillCommand) checkSVG() error {
+	if c.svg == "" {
+		return nil
+	}
+	if isFolder(c.svg) || !isFolder(filepath.Dir(c.svg)) {
+		return fmt.Errorf("--svg must name a file in a folder that exists, not %q", c.svg)
+	}
+	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func (c *drillCommand) writeSVG(report *drill.Report) error {

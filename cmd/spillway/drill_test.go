@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,18 +14,21 @@ func TestDrillExitCodes(t *testing.T) {
 	drill := "drill -f " + quickstart + " --envoy " + tools.Path(t, "envoy") + " --before 0s --length 1s --after 0s --error-time 0s "
 	for _, c := range []struct {
 		args, want string
-		exit       error
+		exit       int
 	}{
-		{"--min-success 100% --svg " + svg, "Met: succeeded 100%", nil},
-		{"--min-first-step 1 -o json", `"met": false`, exitMissed},
-		{"--min-success 101", "from 0 to 100", exitNotChecked},
-		{"--fault meteor", "choose one of one-model", exitNotChecked},
-		{"--share 0.5", "--share needs --fault partial", exitNotChecked},
-		{"--chain lost", `no FallbackChain "lost"`, exitNotChecked},
-		{"--svg /no/folder/drill.svg", "/no/folder", exitNotChecked},
+		{"--min-success 100% --svg " + svg, "Met: succeeded 100%", 0},
+		{"--min-first-step 1 -o json", `"met": false`, 1},
+		{"--min-success 101", "from 0 to 100", 2},
+		{"--fault spend-limit", "does not list OutOfMoney in fallbackOn", 0},
+		{"--max-p99 -1s", "must be a duration", 2},
+		{"--svg " + filepath.Dir(svg), "--svg must name a file", 2},
+		{"--fault meteor", "choose one of one-model", 2},
+		{"--share 0.5", "--share needs --fault partial", 2},
+		{"--chain lost", `no FallbackChain "lost"`, 2},
+		{"--svg /no/folder/drill.svg", "/no/folder", 2},
 	} {
-		if got, err := runAs(t, "spillway", drill+c.args); !errors.Is(err, c.exit) || !strings.Contains(got, c.want) {
-			t.Errorf("%s: got %v and\n%s", c.args, err, got)
+		if got := spillway(t, "", drill+c.args); got.exit != c.exit || !got.says(c.want) {
+			t.Errorf("%s: got %+v", c.args, got)
 		}
 	}
 	if picture, err := os.ReadFile(svg); err != nil || !strings.HasPrefix(string(picture), "<svg") {

@@ -13,14 +13,19 @@ import (
 
 const (
 	longestOutage = 24 * time.Hour
-	mostTries     = 1000
+	// mostTries keeps the product of two counts of tries and an hour within a Duration.
+	mostTries = 1000
 )
 
+type explainCommand struct {
+	request requestFlags
+	options explain.Options
+	client  backoff.Schedule
+	output  outputFlag
+}
+
 func newExplainCommand() *cobra.Command {
-	var request requestFlags
-	var output outputFlag
-	var options explain.Options
-	own := backoff.SDK
+	var c explainCommand
 	cmd := &cobra.Command{
 		Use:   "explain -f FILE...",
 		Short: "Say what each chain does in an outage, and the most that it costs",
@@ -38,38 +43,57 @@ chain that such a request takes, and why it takes no other.`,
 
   # A client with ten retries, inside a job that tries five times
   spillway explain -f policy.yaml --client-retries 10 --client-backoff 2s --client-max-backoff 64s --job-tries 5`,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			switch {
-			case options.Outage <= 0 || options.Outage > longestOutage:
-				return errors.New("--outage must be above zero and at most 24h")
-			case options.JobTries < 1 || own.Retries < 0 || max(options.JobTries, own.Retries) > mostTries:
-				return fmt.Errorf("--job-tries must be from 1 to %d, and --client-retries from 0 to %[1]d", mostTries)
-			case own.First < 0 || own.Longest < own.First || own.Longest > time.Hour:
-				return errors.New("--client-max-backoff must be at most 1h, and --client-backoff from zero up to that")
-			case request.model == "" && (request.caller != "" || request.protocol != "" || len(request.headers) > 0):
-				return errors.New("--caller, --header and --protocol describe a request, which also needs --model")
-			case own != backoff.SDK:
-				options.Own = &own
-			}
-			if options.Request, err = request.request(); err != nil {
-				return err
-			}
-			policies, err := request.policies(cmd)
-			if err != nil {
-				return err
-			}
-			options.Chain = request.chain
-			return output.write(cmd.OutOrStdout(), explain.Explain(policies, options))
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	request.bind(cmd)
-	output.bind(cmd)
+	c.request.bind(cmd)
+	c.output.bind(cmd, "text")
 	flags := cmd.Flags()
-	flags.DurationVar(&options.Outage, "outage", 20*time.Minute, "how long the first step is down")
-	flags.IntVar(&own.Retries, "client-retries", own.Retries, "the retries of your own client, for a row of its own")
-	flags.DurationVar(&own.First, "client-backoff", own.First, "your client's first pause, which then doubles")
-	flags.DurationVar(&own.Longest, "client-max-backoff", own.Longest, "your client's longest pause")
-	flags.IntVar(&options.JobTries, "job-tries", 1, "how often something around the client, such as a job runner, tries")
+	flags.DurationVar(&c.options.Outage, "outage", 20*time.Minute, "how long the first step is down")
+	flags.IntVar(&c.client.Retries, "client-retries", backoff.SDK.Retries, "the retries of your own client, for a row of its own")
+	flags.DurationVar(&c.client.First, "client-backoff", backoff.SDK.First, "your client's first pause, which then doubles")
+	flags.DurationVar(&c.client.Longest, "client-max-backoff", backoff.SDK.Longest, "your client's longest pause")
+	flags.IntVar(&c.options.JobTries, "job-tries", 1, "how often something around the client, such as a job runner, tries")
 	cmd.MarkFlagsMutuallyExclusive("chain", "model")
 	return cmd
+}
+
+func (c *explainCommand) run(cmd *cobra.Command) (err error) {
+	if err := c.check(); err != nil {
+		return err
+	}
+	if c.options.Chain = c.request.chain; c.client != backoff.SDK {
+		c.options.Own = &c.client
+	}
+	if c.options.Request, err = c.request.request(); err != nil {
+		return err
+	}
+	set, gateways, err := c.request.gateways(cmd)
+	if err != nil {
+		return err
+	}
+	var compiled []explain.Gateway
+	for _, g := range gateways {
+		result, err := compileStrictly(cmd, set, g)
+		if err != nil {
+			return err
+		}
+		compiled = append(compiled, explain.Gateway{Namespace: g.Gateway.Namespace, Policy: result.Policy})
+	}
+	return c.output.write(cmd.OutOrStdout(), explain.Explain(compiled, c.options))
+}
+
+func (c *explainCommand) check() error {
+	switch r := &c.request; {
+	case c.options.Outage <= 0 || c.options.Outage > longestOutage:
+		return errors.New("--outage must be above zero and at most 24h")
+	case c.options.JobTries < 1 || c.options.JobTries > mostTries:
+		return fmt.Errorf("--job-tries must be from 1 to %d", mostTries)
+	case c.client.Retries < 0 || c.client.Retries > mostTries:
+		return fmt.Errorf("--client-retries must be from 0 to %d", mostTries)
+	case c.client.First < 0 || c.client.Longest < c.client.First || c.client.Longest > time.Hour:
+		return errors.New("--client-max-backoff must be at most 1h, and --client-backoff from zero up to that")
+	case r.model == "" && (r.caller != "" || r.protocol != "" || len(r.headers) > 0):
+		return errors.New("--caller, --header and --protocol describe a request, which also needs --model")
+	}
+	return nil
 }

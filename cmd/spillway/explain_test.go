@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 )
@@ -16,11 +15,30 @@ func TestExplainFlags(t *testing.T) {
 		"--caller batch":              "also needs --model",
 		"--model m -H nocolon":        `"name: value"`,
 		"--client-backoff 1m":         "--client-max-backoff must be",
+		"--chain opsu":                `no FallbackChain "opsu" for default/claude`,
+		"--chain opu":                 `did you mean "opus"?`,
 		"--outage 0s":                 "--outage must be",
 		"-o yaml":                     "must be text or json",
 	} {
-		if got := fmt.Sprint(runAs(t, "spillway", "explain -f "+quickstart+" "+args)); !strings.Contains(got, want) {
-			t.Errorf("%s: got %s", args, got)
+		if got := spillway(t, "", "explain -f "+quickstart+" "+args); !got.says(want) {
+			t.Errorf("%s: got %+v", args, got)
+		}
+	}
+}
+
+func TestNamesakesInSeveralNamespacesAreToldApart(t *testing.T) {
+	in := func(namespace string) string {
+		return "---" + strings.ReplaceAll(soundPolicy+unwiseChain, "metadata: {", "metadata: {namespace: "+namespace+", ")
+	}
+	for args, want := range map[string]string{
+		"explain -f -":           "The chain c, on the gateway b/g,",
+		"explain -f - -o json":   `"namespace": "b"`,
+		"validate -f -":          "warning: FallbackChain/b/c: ",
+		"drill -f - --chain c":   "pick one with --gateway: a/g, b/g",
+		"render -f - --key what": "pick one with --gateway: a/g, b/g",
+	} {
+		if got := spillway(t, in("a")+in("b"), args); !got.says(want) {
+			t.Errorf("%s: got %+v", args, got)
 		}
 	}
 }

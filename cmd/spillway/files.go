@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"spillway/internal/compiler"
 	"spillway/internal/manifest"
@@ -38,6 +39,9 @@ func (f *fileFlags) bindGateway(cmd *cobra.Command) {
 func (f *fileFlags) parse() (*manifest.Set, error) {
 	if len(f.source.Paths) == 0 {
 		return nil, errors.New("name a file or folder with -f, or use -f - for standard input")
+	}
+	if wrong := validation.IsDNS1123Label(f.namespace); len(wrong) > 0 {
+		return nil, fmt.Errorf("--namespace: %s", wrong[0])
 	}
 	files, err := f.source.Read()
 	if err != nil {

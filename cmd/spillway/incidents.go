@@ -1,9 +1,6 @@
 package main
 
 import (
-	"bufio"
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 
@@ -13,7 +10,8 @@ import (
 )
 
 func newIncidentsCommand() *cobra.Command {
-	var file, statusURL, output string
+	var file, statusURL string
+	var output outputFlag
 	cmd := &cobra.Command{
 		Use:   "incidents",
 		Short: "Show the status page's incidents, and the providers and models that each affects",
@@ -28,28 +26,16 @@ with a provider and no models concerns a single feature, such as batches.`,
   spillway incidents -f - -o json < summary.json | jq '.[] | select(.affectsAPI)'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if output != "table" && output != "json" {
-				return fmt.Errorf("--output must be table or json, not %q", output)
-			}
 			page, err := readStatusPage(cmd, file, statusURL)
 			if err != nil {
 				return err
 			}
-			out := bufio.NewWriter(cmd.OutOrStdout())
-			if output == "json" {
-				encoder := json.NewEncoder(out)
-				encoder.SetIndent("", "  ")
-				err = encoder.Encode(page.Incidents)
-			} else {
-				err = statuspage.WriteTable(out, page.Incidents)
-			}
-			return cmp.Or(err, out.Flush())
+			return output.write(cmd.OutOrStdout(), statuspage.Table(page.Incidents))
 		},
 	}
 	cmd.Flags().StringVarP(&file, "filename", "f", "", "a saved summary.json or incidents.json, or - for standard input")
 	cmd.Flags().StringVar(&statusURL, "status-url", statuspage.DefaultURL, "the root of the status page")
-	cmd.Flags().StringVarP(&output, "output", "o", "table", "table or json")
-	complete(cmd, "output", "table", "json")
+	output.bind(cmd, "table")
 	cmd.MarkFlagsMutuallyExclusive("filename", "status-url")
 	return cmd
 }

@@ -10,16 +10,6 @@ import (
 
 const statusSummary = "../../internal/statuspage/testdata/summary.json"
 
-func runIncidents(t *testing.T, stdin string, args ...string) (string, error) {
-	var out strings.Builder
-	root := newRootCommand()
-	root.SetArgs(append([]string{"incidents"}, args...))
-	root.SetIn(strings.NewReader(stdin))
-	root.SetOut(&out)
-	err := root.ExecuteContext(t.Context())
-	return out.String(), err
-}
-
 func TestIncidentsTable(t *testing.T) {
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { http.ServeFile(w, r, statusSummary) }))
 	defer page.Close()
@@ -29,21 +19,21 @@ web1           2027-01-05 08:00  investigating   minor        -          -      
 maint1         2027-01-09 02:00  scheduled       maintenance  Anthropic  all                              Network work
 component-vtx  2027-01-05 09:40  partial_outage  major        Vertex     all                              Claude on Vertex AI: partial outage
 `
-	for _, args := range [][]string{{"-f", statusSummary}, {"--status-url", page.URL}} {
-		if got, err := runIncidents(t, "", args...); err != nil || got != want {
-			t.Errorf("%v: got %v and\n%s", args, err, got)
+	for _, args := range []string{"-f " + statusSummary, "--status-url " + page.URL} {
+		if got := spillway(t, "", "incidents "+args); got != (result{stdout: want}) {
+			t.Errorf("%s: got %+v", args, got)
 		}
 	}
 }
 
 func TestIncidentsJSONHasEmptyListsAndNoNulls(t *testing.T) {
-	if got, err := runIncidents(t, `{"incidents": []}`, "-f", "-", "-o", "json"); err != nil || got != "[]\n" {
-		t.Errorf("a quiet page gave %q and %v", got, err)
+	if got := spillway(t, `{"incidents": []}`, "incidents -f - -o json"); got != (result{stdout: "[]\n"}) {
+		t.Errorf("a quiet page gave %+v", got)
 	}
-	got, err := runIncidents(t, `{"incidents": [{"id": "a", "name": "claude.ai is down"}]}`, "-f", "-", "-o", "json")
+	got := spillway(t, `{"incidents": [{"id": "a", "name": "claude.ai is down"}]}`, "incidents -f - -o json")
 	var list []map[string]json.RawMessage
-	if err != nil || json.Unmarshal([]byte(got), &list) != nil || len(list) != 1 {
-		t.Fatalf("got %v and %s", err, got)
+	if json.Unmarshal([]byte(got.stdout), &list) != nil || len(list) != 1 {
+		t.Fatalf("got %+v", got)
 	}
 	for key, want := range map[string]string{"id": `"a"`, "affectsAPI": "false", "models": "[]", "families": "[]", "clouds": "[]", "allModels": "false"} {
 		if string(list[0][key]) != want {
@@ -63,8 +53,8 @@ func TestIncidentsNamesTheCauseOfAnError(t *testing.T) {
 		"none of the others can be":         {"-f", "-", "--status-url", page.URL},
 		"HTTP status 404":                   {"--status-url", page.URL},
 	} {
-		if out, err := runIncidents(t, "<html>", args...); err == nil || !strings.Contains(err.Error(), want) || out != "" {
-			t.Errorf("%v: got %q and %v, want %q", args, out, err, want)
+		if got := spillway(t, "<html>", "incidents "+strings.Join(args, " ")); got.exit != 1 || !got.says(want) || got.stdout != "" {
+			t.Errorf("%v: got %+v, want %q", args, got, want)
 		}
 	}
 }

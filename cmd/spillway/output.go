@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"io"
 	"os"
 
@@ -10,12 +10,16 @@ import (
 	"golang.org/x/term"
 )
 
-// outputFlag is the -o of a command that writes text or JSON.
-type outputFlag struct{ json bool }
+// outputFlag is -o: JSON, or the command's own form for people.
+type outputFlag struct {
+	json      bool
+	forPeople string
+}
 
-func (o *outputFlag) bind(cmd *cobra.Command) {
-	cmd.Flags().VarP(o, "output", "o", "text or json")
-	complete(cmd, "output", "text", "json")
+func (o *outputFlag) bind(cmd *cobra.Command, forPeople string) {
+	o.forPeople = forPeople
+	cmd.Flags().VarP(o, "output", "o", forPeople+" or json")
+	complete(cmd, "output", forPeople, "json")
 }
 
 func (o *outputFlag) Type() string { return "string" }
@@ -24,23 +28,29 @@ func (o *outputFlag) String() string {
 	if o.json {
 		return "json"
 	}
-	return "text"
+	return o.forPeople
 }
 
 func (o *outputFlag) Set(value string) error {
-	if o.json = value == "json"; !o.json && value != "text" {
-		return errors.New("must be text or json")
+	if o.json = value == "json"; !o.json && value != o.forPeople {
+		return fmt.Errorf("must be %s or json", o.forPeople)
 	}
 	return nil
 }
 
-func (o *outputFlag) write(w io.Writer, value interface{ WriteText(io.Writer) error }) error {
+// printable is a command's result. Its JSON is that of encoding/json.
+type printable interface {
+	WriteText(io.Writer) error
+}
+
+func (o *outputFlag) write(w io.Writer, result printable) error {
 	if !o.json {
-		return value.WriteText(w)
+		return result.WriteText(w)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
 }
 
 func isTerminal(w io.Writer) bool {

@@ -1,20 +1,22 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"spillway/internal/compiler"
 	"spillway/internal/manifest"
 	"spillway/internal/render/workload"
 )
 
+type renderCommand struct {
+	files  fileFlags
+	images workload.Images
+	key    string
+	output outputFlag
+}
+
 func newRenderCommand() *cobra.Command {
-	var files fileFlags
-	var output, key string
-	images := workload.DefaultImages()
+	c := renderCommand{images: workload.DefaultImages()}
 	cmd := &cobra.Command{
 		Use:   "render -f FILE...",
 		Short: "Print the objects that the operator would write",
@@ -29,55 +31,43 @@ has an error. Warnings go to standard error.`,
 
   # One file of a gateway's ConfigMap
   spillway render -f policy/ --gateway claude --key envoy-routes.yaml`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if output != "yaml" && output != "json" {
-				return fmt.Errorf("--output must be yaml or json, not %q", output)
-			}
-			objects, err := renderObjects(cmd, &files, images, key != "")
-			switch {
-			case err != nil:
-				return err
-			case key != "":
-				return manifest.WriteKey(cmd.OutOrStdout(), objects, key)
-			case output == "json":
-				return manifest.WriteJSON(cmd.OutOrStdout(), objects)
-			}
-			return manifest.WriteYAML(cmd.OutOrStdout(), objects)
-		},
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	files.bindGateway(cmd)
-	cmd.Flags().StringVarP(&output, "output", "o", "yaml", "yaml, or json for one List")
-	cmd.Flags().StringVar(&key, "key", "", "print only this key of the gateway's ConfigMaps, such as config.yaml or settings.json")
-	cmd.Flags().StringVar(&images.Gateway, "gateway-image", images.Gateway, "the image of the gateway container")
-	cmd.Flags().StringVar(&images.Envoy, "envoy-image", images.Envoy, "the image of the Envoy container")
-	complete(cmd, "output", "yaml", "json")
+	c.files.bindGateway(cmd)
+	c.output.bind(cmd, "yaml")
+	cmd.Flags().StringVar(&c.key, "key", "", "print only this key of the gateway's ConfigMaps, such as config.yaml or settings.json")
+	cmd.Flags().StringVar(&c.images.Gateway, "gateway-image", c.images.Gateway, "the image of the gateway container")
+	cmd.Flags().StringVar(&c.images.Envoy, "envoy-image", c.images.Envoy, "the image of the Envoy container")
 	cmd.MarkFlagsMutuallyExclusive("key", "output")
 	return cmd
 }
 
-func renderObjects(cmd *cobra.Command, files *fileFlags, images workload.Images, onlyOne bool) ([]*unstructured.Unstructured, error) {
-	set, err := files.load()
+func (c *renderCommand) run(cmd *cobra.Command) error {
+	set, err := c.files.load()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	gateways, err := set.Gateways(files.gateway)
-	if onlyOne {
-		_, err = set.Gateway(files.gateway)
+	gateways, err := set.Gateways(c.files.gateway)
+	if err == nil && c.key != "" {
+		_, err = manifest.Only(gateways)
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var all []*unstructured.Unstructured
+	var list manifest.List
 	for _, gateway := range gateways {
 		result, err := compileStrictly(cmd, set, gateway)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		objects, err := compiler.Objects(gateway.Gateway, result, images)
+		objects, err := compiler.Objects(gateway.Gateway, result, c.images)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		all = append(all, objects...)
+		list = append(list, objects...)
 	}
-	return all, nil
+	if c.key != "" {
+		return list.WriteKey(cmd.OutOrStdout(), c.key)
+	}
+	return c.output.write(cmd.OutOrStdout(), list)
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"spillway/api/v1alpha1"
+	"spillway/internal/manifest"
 	"spillway/internal/policy"
 )
 
@@ -76,36 +77,25 @@ func (f *requestFlags) request() (policy.Request, error) {
 	return r, nil
 }
 
-// policies compiles the chosen gateways that Spillway runs itself. With --chain,
-// that is the chain's gateway alone.
-func (f *requestFlags) policies(cmd *cobra.Command) ([]*policy.Policy, error) {
+// gateways returns the chosen gateways that Spillway runs itself, at least one.
+// With --chain, they are those that have such a chain.
+func (f *requestFlags) gateways(cmd *cobra.Command) (*manifest.Set, []manifest.Gateway, error) {
 	set, err := f.files.load()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	gateways, err := set.Gateways(f.files.gateway)
+	if err == nil && f.chain != "" {
+		gateways, err = manifest.WithChain(gateways, f.chain)
+	}
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var policies []*policy.Policy
-	err = fmt.Errorf("the files hold no FallbackChain %q for the gateway", f.chain)
-	for _, g := range gateways {
-		wanted := func(c v1alpha1.FallbackChain) bool { return c.Name == f.chain && c.Spec.Gateway == g.Gateway.Name }
-		if f.chain != "" && !slices.ContainsFunc(g.Chains, wanted) {
-			continue
-		}
-		if kind := g.Gateway.Spec.Type; kind != v1alpha1.GatewaySpillway {
-			err = fmt.Errorf("%s speaks for Spillway's own gateway, and %s is of type %s; spillway render prints its configuration", cmd.Name(), g.Gateway.Name, kind)
-			continue
-		}
-		result, err := compileStrictly(cmd, set, g)
-		if err != nil {
-			return nil, err
-		}
-		policies = append(policies, result.Policy)
+	first := gateways[0].Gateway
+	gateways = slices.DeleteFunc(gateways, func(g manifest.Gateway) bool { return g.Gateway.Spec.Type != v1alpha1.GatewaySpillway })
+	if len(gateways) == 0 {
+		return nil, nil, fmt.Errorf("%s speaks for Spillway's own gateway, and %s is of type %s; spillway render prints its configuration",
+			cmd.Name(), first.Name, first.Spec.Type)
 	}
-	if len(policies) == 0 {
-		return nil, err
-	}
-	return policies, nil
+	return set, gateways, nil
 }

@@ -19,6 +19,7 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	root.SetFlagErrorFunc(pointToHelp)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {
@@ -28,7 +29,7 @@ func newRootCommand() *cobra.Command {
 	}
 	group("Before an outage, from files:", newValidateCommand(), newExplainCommand(), newDrillCommand(), newRenderCommand())
 	group("During one:", newStatusCommand(), newIncidentsCommand())
-	group("Serving:", newRunCommand(), newOperatorCommand(), newGatewayCommand())
+	group("Serving:", draining(newRunCommand()), draining(newOperatorCommand()), draining(newGatewayCommand()))
 	root.AddCommand(newVersionCommand())
 	return root
 }

@@ -5,18 +5,6 @@ import (
 	"testing"
 )
 
-const quickstart = "../../examples/quickstart.yaml"
-
-// runAs gives standard output and standard error together.
-func runAs(t *testing.T, program, args string) (string, error) {
-	var out strings.Builder
-	root := newCommandLine(program, strings.Split(args, " "))
-	root.SetOut(&out)
-	root.SetErr(&out)
-	err := root.ExecuteContext(t.Context())
-	return out.String(), err
-}
-
 func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	for _, command := range newRootCommand().Commands() {
 		if command.Short == "" || command.Long == "" || !strings.Contains(command.Example, "spillway "+command.Name()) {
@@ -38,8 +26,16 @@ func TestHelpVersionAndCompletion(t *testing.T) {
 		{"spillway", "__complete explain -f - --chain ", ":4\n"},
 		{"spillway", "__complete status -o ", "text\njson\n"},
 	} {
-		if got, err := runAs(t, c.program, c.args); err != nil || !strings.Contains(got, c.want) {
-			t.Errorf("%s %s: got %v and\n%s", c.program, c.args, err, got)
+		if got := runAs(t, c.program, "", c.args); got.exit != 0 || !got.says(c.want) {
+			t.Errorf("%s %s: got %+v", c.program, c.args, got)
+		}
+	}
+}
+
+func TestErrorsStayText(t *testing.T) {
+	for _, args := range []string{"incidents -f \x1b[2J", "explain --\x1b[2J", "drill -f " + quickstart + " --chain opus --model \x1b[2J"} {
+		if got := spillway(t, "", args); got.exit == 0 || got.says("\x1b") || !got.says(`\x1b[2J`) {
+			t.Errorf("%q: got %+v", args, got)
 		}
 	}
 }

@@ -52,7 +52,7 @@ get pods/proxy it also asks the gateway Pods, which alone know how many wait.`,
 	}
 	c.kube.CacheDir = nil
 	c.kube.AddFlags(cmd.Flags())
-	c.output.bind(cmd)
+	c.output.bind(cmd, "text")
 	cmd.Flags().BoolVarP(&c.allNamespaces, "all-namespaces", "A", false, "cover every namespace")
 	cmd.Flags().BoolVarP(&c.watch, "watch", "w", false, "keep showing the status as it changes")
 	completeKubeFlags(cmd, c.kube)

@@ -1,12 +1,12 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"spillway/internal/manifest"
 )
-
-const exitInvalid exitError = 1
 
 func newValidateCommand() *cobra.Command {
 	var files fileFlags
@@ -28,25 +28,21 @@ was checked: a wrong flag, an unreadable file, or no Spillway object in the file
 
   # A team's chains, whose gateway and providers are kept elsewhere
   spillway validate -f chains/ --allow-missing -o json`,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			set, err := files.parse()
-			if err == nil && len(set.Refused) == 0 {
-				err = set.Err()
-			}
-			if err != nil {
-				return notChecked(cmd, err)
-			}
-			report := set.Report(rules)
-			if err := output.write(cmd.OutOrStdout(), report); err != nil || report.Valid {
-				return err
-			}
-			return exitInvalid
-		},
 	}
+	asCheck(cmd, func() (bool, error) {
+		set, err := files.parse()
+		if err != nil {
+			return false, err
+		}
+		if err := set.Err(); errors.Is(err, manifest.ErrNoObjects) {
+			return false, err
+		}
+		report := set.Report(rules)
+		return report.Valid, output.write(cmd.OutOrStdout(), report)
+	})
 	files.bind(cmd)
-	output.bind(cmd)
+	output.bind(cmd, "text")
 	cmd.Flags().BoolVar(&rules.Strict, "strict", false, "fail on warnings too")
 	cmd.Flags().BoolVar(&rules.AllowMissing, "allow-missing", false, "accept names of objects that the files do not hold")
-	cmd.SetFlagErrorFunc(notChecked)
 	return cmd
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 	"testing"
 
@@ -22,48 +21,38 @@ const (
 `
 )
 
-// offline runs a command in this process, with input as its standard input.
-func offline(input, args string) (stdout, stderr string, err error) {
-	var out, errOut strings.Builder
-	root := newRootCommand()
-	root.SetArgs(strings.Fields(args))
-	root.SetIn(strings.NewReader(input))
-	root.SetOut(&out)
-	root.SetErr(&errOut)
-	err = root.Execute()
-	return out.String(), errOut.String(), err
-}
-
 func TestValidateExitCodes(t *testing.T) {
 	for _, tc := range []struct {
 		input, args string
-		want        error
+		exit        int
 		says        string
 	}{
-		{soundPolicy, "-f -", nil, "Valid: 2 objects, 0 errors, 0 warnings."},
-		{soundPolicy + unwiseChain, "-f -", nil, "<stdin>:8: warning: FallbackChain/c: spec.steps[1]: "},
-		{soundPolicy + unwiseChain, "-f - --strict", exitInvalid, "Not valid"},
-		{unwiseChain, "-f -", exitInvalid, `the files hold no ModelGateway "g"`},
-		{unwiseChain, "-f - --allow-missing", nil, "Valid: 1 object,"},
-		{strings.Replace(soundPolicy, "provider: p", "provider: p, type: ClaudeCode, replicas: 1", 1), "-", nil, "spec.replicas: type ClaudeCode runs no Pods"},
-		{"a: [", "-f -", exitInvalid, "not valid YAML"},
-		{"", "-f -", exitNotChecked, "hold no object"},
-		{"", "", exitNotChecked, "name a file"},
-		{"", "-f absent.yaml", exitNotChecked, "absent.yaml"},
-		{soundPolicy, "-f - -o xml", exitNotChecked, "text or json"},
-		{soundPolicy, "-f - --absent", exitNotChecked, "unknown flag"},
+		{soundPolicy, "-f -", 0, "Valid: 2 objects, 0 errors, 0 warnings."},
+		{soundPolicy + unwiseChain, "-f -", 0, "<stdin>:8: warning: FallbackChain/c: spec.steps[1]: "},
+		{soundPolicy + unwiseChain, "-f - --strict", 1, "Not valid"},
+		{unwiseChain, "-f -", 1, `the files hold no ModelGateway "g"`},
+		{unwiseChain, "-f - --allow-missing", 0, "Valid: 1 object,"},
+		{strings.Replace(soundPolicy, "provider: p", "provider: p, type: ClaudeCode, replicas: 1", 1), "-", 0, "spec.replicas: type ClaudeCode runs no Pods"},
+		{"a: [", "-f -", 1, "not valid YAML"},
+		{"", "-f -", 2, "hold no object"},
+		{"", "--strict", 2, "name a file"},
+		{"", "-f ", 2, "the name of a file is empty"},
+		{"", "-f https://example.com/a.yaml", 2, `no file or folder "https://example.com/a.yaml"`},
+		{soundPolicy, "-f - -n Team", 2, "--namespace: a lowercase"},
+		{"", "-f absent.yaml", 2, "absent.yaml"},
+		{soundPolicy, "-f - -o xml", 2, "text or json"},
+		{soundPolicy, "-f - --absent", 2, "unknown flag: --absent; see spillway validate --help"},
 	} {
-		stdout, stderr, err := offline(tc.input, "validate "+tc.args)
-		if !errors.Is(err, tc.want) || !strings.Contains(stdout+stderr, tc.says) {
-			t.Errorf("validate %s: got %v and %q; want %v and %q", tc.args, err, stdout+stderr, tc.want, tc.says)
+		if got := spillway(t, tc.input, "validate "+tc.args); got.exit != tc.exit || !got.says(tc.says) {
+			t.Errorf("validate %s: got %+v; want %d and %q", tc.args, got, tc.exit, tc.says)
 		}
 	}
 }
 
 func TestValidateJSON(t *testing.T) {
-	stdout, _, _ := offline(unwiseChain, "validate -f - -o json -n team")
+	stdout := spillway(t, unwiseChain, "validate -f - -o json -n team").stdout
 	var report manifest.Report
-	if err := json.Unmarshal([]byte(stdout), &report); err != nil || report.Valid || report.Errors != 1 {
+	if err := json.Unmarshal([]byte(stdout), &report); err != nil || report.Valid || report.Errors != 1 || !strings.Contains(stdout, "<stdin>") {
 		t.Fatal(err, stdout)
 	}
 	got := report.Findings[0]

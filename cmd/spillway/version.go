@@ -37,6 +37,6 @@ func newVersionCommand() *cobra.Command {
 			})
 		},
 	}
-	output.bind(cmd)
+	output.bind(cmd, "text")
 	return cmd
 }

@@ -26,6 +26,12 @@ type Options struct {
 	JobTries int
 }
 
+// Gateway is a compiled policy, which does not know its own namespace.
+type Gateway struct {
+	Namespace string
+	Policy    *policy.Policy
+}
+
 // Explanation is of one or more chains.
 type Explanation struct {
 	JobTries int     `json:"jobTries"`
@@ -34,7 +40,8 @@ type Explanation struct {
 
 // Chain is one chain, with all that it refers to.
 type Chain struct {
-	Gateway string `json:"gateway"`
+	Namespace string `json:"namespace"`
+	Gateway   string `json:"gateway"`
 	// Name is empty for the requests that match no chain.
 	Name  string       `json:"name"`
 	Match policy.Match `json:"match,omitzero"`
@@ -88,12 +95,12 @@ type FirstStepDown struct {
 	Recovery policy.Recovery `json:"recovery"`
 }
 
-// Explain covers the chosen chains of each policy.
-func Explain(policies []*policy.Policy, options Options) *Explanation {
+// Explain covers the chosen chains of each gateway.
+func Explain(gateways []Gateway, options Options) *Explanation {
 	options.JobTries = max(options.JobTries, 1)
 	all := &Explanation{JobTries: options.JobTries}
-	for _, p := range policies {
-		e := newExplainer(p, options)
+	for _, g := range gateways {
+		e, p := newExplainer(g, options), g.Policy
 		if options.Request.Model != "" {
 			all.Chains = append(all.Chains, e.routed())
 			continue
@@ -113,6 +120,7 @@ func Explain(policies []*policy.Policy, options Options) *Explanation {
 // explainer is a policy, indexed by name.
 type explainer struct {
 	Options
+	namespace string
 	policy    *policy.Policy
 	providers map[string]*policy.Provider
 	budgets   map[string]*policy.Budget
@@ -121,16 +129,17 @@ type explainer struct {
 	settings claudeCodeSettings
 }
 
-func newExplainer(p *policy.Policy, options Options) *explainer {
+func newExplainer(g Gateway, options Options) *explainer {
+	p := g.Policy
 	return &explainer{
-		Options: options, policy: p, settings: settingsIn(clients.Env(p, "")),
+		Options: options, namespace: g.Namespace, policy: p, settings: settingsIn(clients.Env(p, "")),
 		providers: policy.Index(p.Providers), budgets: policy.Index(p.Budgets), watchdogs: policy.Index(p.Watchdogs),
 	}
 }
 
 func (e *explainer) chain(spec *policy.Chain) Chain {
 	c := Chain{
-		Gateway: e.policy.Gateway.Name, Name: spec.Name, Match: spec.Match, FallbackOn: spec.FallbackOn,
+		Namespace: e.namespace, Gateway: e.policy.Gateway.Name, Name: spec.Name, Match: spec.Match, FallbackOn: spec.FallbackOn,
 		FirstContentTimeout: spec.FirstContentTimeout, StickyFor: spec.StickyFor,
 		Watchdog: e.watchdogs[spec.Watchdog], KeepAliveAfter: e.policy.Gateway.KeepAliveAfter,
 	}

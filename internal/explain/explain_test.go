@@ -26,7 +26,7 @@ func testPolicy(t testing.TB) *policy.Policy {
 }
 
 func explainOne(p *policy.Policy, options Options) Chain {
-	return Explain([]*policy.Policy{p}, options).Chains[0]
+	return Explain([]Gateway{{Policy: p}}, options).Chains[0]
 }
 
 func costOf(c Chain, client string) ClientCost {
@@ -41,7 +41,7 @@ func TestText(t *testing.T) {
 	} {
 		options.Outage = 20 * time.Minute
 		var text bytes.Buffer
-		if err := Explain([]*policy.Policy{testPolicy(t)}, options).WriteText(&text); err != nil {
+		if err := Explain([]Gateway{{Policy: testPolicy(t)}}, options).WriteText(&text); err != nil {
 			t.Fatal(err)
 		}
 		golden.Check(t, "testdata/"+file, text.Bytes())
@@ -87,7 +87,7 @@ func BenchmarkThousandChains(b *testing.B) {
 		p.Chains = append(p.Chains, chain)
 	}
 	for b.Loop() {
-		if err := Explain([]*policy.Policy{p}, Options{Outage: 20 * time.Minute}).WriteText(io.Discard); err != nil {
+		if err := Explain([]Gateway{{Policy: p}}, Options{Outage: 20 * time.Minute}).WriteText(io.Discard); err != nil {
 			b.Fatal(err)
 		}
 	}

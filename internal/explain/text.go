@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 
 	"spillway/internal/plain"
@@ -16,14 +17,19 @@ To see the usual case rather than the worst, run spillway drill.`
 // WriteText writes the explanation in plain words.
 func (e *Explanation) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	for i := range e.Chains {
-		e.writeChain(out, &e.Chains[i])
+	severalNamespaces := slices.ContainsFunc(e.Chains, func(c Chain) bool { return c.Namespace != e.Chains[0].Namespace })
+	for _, c := range e.Chains {
+		gateway := c.Gateway
+		if severalNamespaces {
+			gateway = c.Namespace + "/" + gateway
+		}
+		e.writeChain(out, &c, gateway)
 	}
 	fmt.Fprint(out, plain.Wrap("", footnote))
 	return out.Flush()
 }
 
-func (e *Explanation) writeChain(out io.Writer, c *Chain) {
+func (e *Explanation) writeChain(out io.Writer, c *Chain, gateway string) {
 	if c.Route != nil {
 		fmt.Fprint(out, plain.Wrap("", c.Route.words(c.Name)))
 		for _, rival := range c.Route.PassedOver {
@@ -31,7 +37,7 @@ func (e *Explanation) writeChain(out io.Writer, c *Chain) {
 		}
 		fmt.Fprintln(out)
 	}
-	fmt.Fprint(out, plain.Wrap("", c.heading()))
+	fmt.Fprint(out, plain.Wrap("", c.heading(gateway)))
 	for _, s := range c.Steps {
 		fmt.Fprint(out, plain.Wrap(fmt.Sprintf("  %d. ", s.Number), s.words()))
 	}

@@ -38,12 +38,12 @@ func conditions(m *policy.Match) string {
 	return text
 }
 
-func (c *Chain) heading() string {
+func (c *Chain) heading(gateway string) string {
 	if c.Name == "" {
-		return fmt.Sprintf("The gateway %s sends requests that match no chain to:", c.Gateway)
+		return fmt.Sprintf("The gateway %s sends requests that match no chain to:", gateway)
 	}
 	return fmt.Sprintf("The chain %s, on the gateway %s, sends requests for %s%s to:",
-		c.Name, c.Gateway, plain.List(c.Match.Models, "or"), conditions(&c.Match))
+		c.Name, gateway, plain.List(c.Match.Models, "or"), conditions(&c.Match))
 }
 
 func (s *Step) words() string {

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 	"regexp"
-	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -16,9 +14,10 @@ import (
 
 // documents returns a node for each object in a file, those in Lists included.
 func documents(file File) ([]*yaml.Node, *Finding) {
-	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), file.Content)
+	// As in kubectl, a byte that is not UTF-8, such as a Latin-1 comment has, is replaced.
+	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file.Content)
 	if err != nil {
-		return nil, syntaxFinding(file, err)
+		return nil, syntaxFinding(file.Name, text, err)
 	}
 	// Files joined with cat keep their byte order marks.
 	text = strings.ReplaceAll(text, "\n\ufeff", "\n")
@@ -28,7 +27,7 @@ func documents(file File) ([]*yaml.Node, *Finding) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return objects, nil
 		} else if err != nil {
-			return nil, syntaxFinding(file, err)
+			return nil, syntaxFinding(file.Name, text, err)
 		}
 		objects = appendObjects(objects, &document)
 	}
@@ -80,39 +79,4 @@ func jsonAsYAML(text string) string {
 		}
 		return character
 	})
-}
-
-var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-
-// slip is a likely cause of a syntax error, and the sign of it in a file.
-type slip struct {
-	sign *regexp.Regexp
-	fix  string
-}
-
-var slips = []slip{
-	{regexp.MustCompile("(?m)^```"), "remove the lines of ``` that were copied with it"},
-	{regexp.MustCompile(`(?m)(^ *|[:-])\x{a0}`), "replace the no-break spaces, which come of copying from a web page, with plain ones"},
-	{regexp.MustCompile(`\{\{`), "if this is a Helm template, run helm template and give its output to -f -"},
-	{regexp.MustCompile(`(?m)^\s*//`), "remove the // comments"},
-	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
-}
-
-func syntaxFinding(file File, err error) *Finding {
-	parts := syntaxError.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	cause, fix := parts[2], "check the indentation and quotes on this line and the next few"
-	if i := slices.IndexFunc(slips, func(s slip) bool { return s.sign.MatchString(file.Content) }); i >= 0 {
-		fix = slips[i].fix
-	}
-	switch {
-	case strings.HasPrefix(cause, "unknown anchor"):
-		// The library would quote the value, which may be a Secret's.
-		cause, fix = "a value starts with * but names no anchor", "put it in quotes"
-	case strings.Contains(cause, "UTF-") || strings.Contains(cause, "Unicode") || strings.Contains(cause, "control characters"):
-		fix = "save the file as UTF-8 text"
-	case strings.Contains(cause, "exceeded max depth"):
-		cause, fix = "it is nested too deeply", "remove the nesting"
-	}
-	return &Finding{Severity: Error, File: file.Name, Line: line, Reason: ReasonSyntax, Message: "not valid YAML or JSON: " + cause + "; " + fix}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"spillway/internal/plain"
 )
 
 // Severity is Error or Warning.
@@ -37,25 +39,23 @@ type Finding struct {
 	Field     string   `json:"field,omitempty"`
 	Reason    string   `json:"reason"`
 	Message   string   `json:"message"`
+
+	// namespaceWritten tells namesakes apart in piped input, where a line's number says little.
+	namespaceWritten bool
 }
 
-// String has the form that editors and CI systems link to a line. It escapes
-// what cannot be printed rather than drop it, since that may be the very mistake.
+// String has the form that editors and CI systems link to a line.
 func (f Finding) String() string {
 	place := f.File
 	if f.Line > 0 {
 		place += ":" + strconv.Itoa(f.Line)
 	}
-	parts := []string{place, string(f.Severity), strings.Trim(f.Kind+"/"+f.Name, "/"), f.Field, f.Message}
-	var line strings.Builder
-	for _, r := range strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ") {
-		if strconv.IsPrint(r) {
-			line.WriteRune(r)
-		} else {
-			line.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
+	object := f.Kind + "/" + f.Name
+	if f.namespaceWritten {
+		object = f.Kind + "/" + f.Namespace + "/" + f.Name
 	}
-	return line.String()
+	parts := []string{place, string(f.Severity), strings.Trim(object, "/"), f.Field, f.Message}
+	return plain.Escape(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": "))
 }
 
 // Findings is an error, so that a command can end with them.

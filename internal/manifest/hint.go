@@ -10,6 +10,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"spillway/internal/plain"
 )
 
 // nearest returns the candidate that word is likely a slip for, or "".
@@ -24,6 +26,18 @@ func nearest(word string, candidates iter.Seq[string]) string {
 		}
 	}
 	return best
+}
+
+// suggest returns the end of a sentence about an object's name that was not found, or "".
+func suggest(name string, known []string) string {
+	// Among more than this, a near name is as likely chance, and slow to find.
+	const few = 100
+	if len(known) <= few {
+		if meant := nearest(name, slices.Values(known)); meant != "" {
+			return fmt.Sprintf("; did you mean %q?", meant)
+		}
+	}
+	return ""
 }
 
 // at follows a path for as long as the schema knows it, and returns what is left.
@@ -44,23 +58,32 @@ func (s *schema) at(path string) (_ *structural.Structural, rest string) {
 }
 
 func (s *schema) explainUnknown(path string) string {
+	if name, ok := strings.CutPrefix(path, "metadata."); ok {
+		return unknownAmong(name, []string{"annotations", "labels", "name", "namespace"})
+	}
 	parent, name := s.at(path)
 	if homes := homesOf(name, s.structure, ""); len(homes) > 0 {
 		return fmt.Sprintf("unknown field; it belongs at %s, so check the indentation", strings.Join(homes, " or "))
 	}
-	if meant := nearest(name, maps.Keys(parent.Properties)); meant != "" {
+	return unknownAmong(name, fieldsOf(parent))
+}
+
+func fieldsOf(node *structural.Structural) []string { return slices.Sorted(maps.Keys(node.Properties)) }
+
+func unknownAmong(name string, fields []string) string {
+	if meant := nearest(name, slices.Values(fields)); meant != "" {
 		return fmt.Sprintf("unknown field; did you mean %s?", meant)
 	}
-	if len(parent.Properties) == 0 {
+	if len(fields) == 0 {
 		return "unknown field; remove it"
 	}
-	return "unknown field; the fields here are " + strings.Join(slices.Sorted(maps.Keys(parent.Properties)), ", ")
+	return "unknown field; the fields here are " + strings.Join(fields, ", ")
 }
 
 // homesOf returns the paths below node at which a field has the name.
 func homesOf(name string, node *structural.Structural, prefix string) []string {
 	var homes []string
-	for _, key := range slices.Sorted(maps.Keys(node.Properties)) {
+	for _, key := range fieldsOf(node) {
 		child := node.Properties[key]
 		switch {
 		case key == name:
@@ -104,8 +127,14 @@ func (s *schema) explain(err *field.Error) string {
 		}
 	}
 	switch {
+	case node.ValueValidation != nil && len(node.ValueValidation.Enum) > 0 && (mistyped || err.Type == field.ErrorTypeNotSupported):
+		var values []string
+		for _, value := range node.ValueValidation.Enum {
+			values = append(values, fmt.Sprint(value.Object))
+		}
+		return "must be " + plain.List(values, "or")
 	case mistyped && len(node.Properties) > 0:
-		return "must be an object, with fields among " + strings.Join(slices.Sorted(maps.Keys(node.Properties)), ", ")
+		return "must be an object, with fields among " + strings.Join(fieldsOf(node), ", ")
 	case mistyped && node.Type == "object" && node.AdditionalProperties == nil:
 		return "must be written as {}"
 	case mistyped && typeFixes[node.Type] != "":
@@ -119,8 +148,8 @@ func (s *schema) explain(err *field.Error) string {
 	case err.Type == field.ErrorTypeRequired && err.Detail == "":
 		about, _, _ := strings.Cut(strings.ReplaceAll(node.Description, "\n", " "), ". ")
 		return fmt.Sprintf("is required (%s)", strings.TrimSuffix(about, "."))
-	case err.Type == field.ErrorTypeNotSupported:
-		return "must be one of " + strings.TrimPrefix(err.Detail, "supported values: ")
+	case strings.Contains(err.Detail, "with format int"):
+		return "is too large a number"
 	case err.Type == field.ErrorTypeDuplicate:
 		return "repeats an earlier entry; remove one"
 	case err.Detail == "":

@@ -124,7 +124,7 @@ func (o *object) finding(severity Severity, field, reason, message string) Findi
 	return Finding{
 		Severity: severity, File: o.file, Line: lineOf(o.node, field),
 		Namespace: o.namespace, Kind: o.kind, Name: o.name, Field: field,
-		Reason: reason, Message: message,
+		Reason: reason, Message: message, namespaceWritten: textAt(o.node, "metadata", "namespace") != "",
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -76,6 +77,9 @@ func loadSchema(kind string) (*schema, error) {
 // content with its defaults, and with no metadata that the server would set.
 func (s *schema) admit(content map[string]any, namespace string) (unknown []string, errs field.ErrorList) {
 	metadata := field.NewPath("metadata")
+	if _, isObject := content["metadata"].(map[string]any); !isObject && content["metadata"] != nil {
+		return nil, field.ErrorList{field.Invalid(metadata, nil, "must be an object with a name, such as {name: opus}")}
+	}
 	meta, _, unknown, err := objectmeta.GetObjectMetaWithOptions(content, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true})
 	if err != nil {
 		return nil, field.ErrorList{field.Invalid(metadata, nil, "names, labels and annotations must be text; put numbers, true, false, yes and no in quotes")}
@@ -100,7 +104,23 @@ func (s *schema) admit(content map[string]any, namespace string) (unknown []stri
 		broken, _ := s.rules.Validate(context.Background(), nil, s.structure, content, nil, celconfig.RuntimeCELCostBudget)
 		errs = append(errs, broken...)
 	}
-	return unknown, errs
+	return unknown, placeFormatErrors(errs)
+}
+
+var formatError = regexp.MustCompile(`with format \w+ in (\S+)$`)
+
+// placeFormatErrors gives a field to the errors that name it only in their text.
+// They go last, since the field's other errors say more.
+func placeFormatErrors(errs field.ErrorList) field.ErrorList {
+	var others, placed field.ErrorList
+	for _, err := range errs {
+		if match := formatError.FindStringSubmatch(err.Detail); match != nil {
+			err.Field, placed = match[1], append(placed, err)
+		} else {
+			others = append(others, err)
+		}
+	}
+	return append(others, placed...)
 }
 
 // blocksRules is true of the errors after which the API server runs no CEL.

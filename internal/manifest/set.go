@@ -3,13 +3,11 @@
 package manifest
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"runtime"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -135,61 +133,4 @@ func (s *Set) Err() error {
 		return ErrNoObjects
 	}
 	return nil
-}
-
-// Gateway is one ModelGateway, with all that it could use.
-type Gateway struct {
-	compiler.Input
-	Secrets map[string]map[string]string
-}
-
-// Gateways returns those that match a choice of the form NAME or NAMESPACE/NAME,
-// or all for "". It is an error that there is none.
-func (s *Set) Gateways(choice string) ([]Gateway, error) {
-	var all, chosen []Gateway
-	for _, ns := range s.Namespaces {
-		in := ns.input()
-		for i := range ns.Gateways {
-			in.Gateway = &ns.Gateways[i]
-			all = append(all, Gateway{in, ns.Secrets})
-			if choice == "" || choice == in.Gateway.Name || choice == ns.Name+"/"+in.Gateway.Name {
-				chosen = append(chosen, all[len(all)-1])
-			}
-		}
-	}
-	switch {
-	case len(all) == 0:
-		return nil, errors.New("the files hold no ModelGateway")
-	case len(chosen) == 0:
-		return nil, fmt.Errorf("the files hold no ModelGateway %q, only %s", choice, names(all))
-	}
-	return chosen, nil
-}
-
-// Gateway is Gateways for a command that works on exactly one.
-func (s *Set) Gateway(choice string) (Gateway, error) {
-	chosen, err := s.Gateways(choice)
-	if err != nil {
-		return Gateway{}, err
-	}
-	if len(chosen) > 1 {
-		return Gateway{}, fmt.Errorf("the files hold several gateways; pick one with --gateway: %s", names(chosen))
-	}
-	return chosen[0], nil
-}
-
-func names(gateways []Gateway) string {
-	list := make([]string, len(gateways))
-	for i, g := range gateways {
-		list[i] = g.Gateway.Namespace + "/" + g.Gateway.Name
-	}
-	return strings.Join(list, ", ")
-}
-
-func (ns *Namespace) input() compiler.Input {
-	in := compiler.Input{Providers: ns.Providers, Chains: ns.Chains, Budgets: ns.Budgets, Watchdogs: ns.Watchdogs}
-	for _, gateway := range ns.Gateways {
-		in.GatewayNames = append(in.GatewayNames, gateway.Name)
-	}
-	return in
 }

@@ -36,7 +36,11 @@ func (s *Source) Read() ([]File, error) {
 	var files []File
 	room, seen := MaxInput, map[string]bool{}
 	for _, path := range s.Paths {
-		names, err := list(filepath.Clean(path))
+		if path == "" {
+			// It would mean the working directory, and is more likely a variable that is not set.
+			return nil, errors.New("the name of a file is empty")
+		}
+		names, err := list(path)
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +101,7 @@ func list(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	switch {
 	case path == StdinPath || err == nil && !info.IsDir():
-		return []string{path}, nil
+		return []string{filepath.Clean(path)}, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("there is no file or folder %q", path)
 	case err != nil:
@@ -105,7 +109,7 @@ func list(path string) ([]string, error) {
 	}
 	var names []string
 	// The trailing separator follows path itself if it is a link.
-	root := path + string(filepath.Separator)
+	root := filepath.Clean(path) + string(filepath.Separator)
 	err = filepath.WalkDir(root, func(name string, entry fs.DirEntry, err error) error {
 		hidden := name != root && strings.HasPrefix(filepath.Base(name), ".")
 		switch {

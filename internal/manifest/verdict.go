@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,12 +69,5 @@ func (s *Set) explainMissing(id identity) string {
 			neighbours = append(neighbours, other.name)
 		}
 	}
-	// Among more than this, a near name is as likely chance, and slow to find.
-	const few = 100
-	if len(neighbours) <= few {
-		if meant := nearest(id.name, slices.Values(neighbours)); meant != "" {
-			return fmt.Sprintf("%s; did you mean %q?", cause, meant)
-		}
-	}
-	return cause + "; add it, or correct the name"
+	return cause + cmp.Or(suggest(id.name, neighbours), "; add it, or correct the name")
 }

@@ -10,6 +10,8 @@ func TestText(t *testing.T) {
 	long := strings.Repeat("é", 70)
 	for _, c := range []struct{ got, want string }{
 		{Line("a\x1b[2J\tb\r\nc\u202e\u009b "), "a[2J b c"},
+		{Escape("a\x1b[2J\né\u00a0\\"), `a\x1b[2J\né\u00a0\`},
+		{Clip("ééé\nééé", 8), "éé..."},
 		{Wrap("1. ", long+" fits\nwraps\x07"), "1. " + long + " fits\n   wraps\n"},
 		{Table([][]string{{"a", "b"}, {"long", ""}}), "a     b\nlong\n"},
 		{List([]string{"a", "b", "c"}, "or"), "a, b or c"},

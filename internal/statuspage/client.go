@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"spillway/internal/plain"
 	"spillway/internal/version"
 )
 
@@ -63,7 +64,7 @@ type fetchError struct {
 }
 
 func (e *fetchError) Error() string {
-	return bounded("reading "+e.url+": "+e.cause.Error(), MaxURLLength)
+	return plain.Clip("reading "+e.url+": "+e.cause.Error(), MaxURLLength)
 }
 
 func (e *fetchError) Unwrap() error { return e.cause }

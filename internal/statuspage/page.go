@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"spillway/internal/plain"
 	"spillway/internal/policy"
 )
 
@@ -56,11 +57,11 @@ func (f *feed) page() Page {
 		if !ok {
 			continue
 		}
-		row := Component{bounded(c.ID, MaxNameLength), bounded(c.Name, MaxNameLength), bounded(c.Status, MaxNameLength)}
+		row := Component{plain.Clip(c.ID, MaxNameLength), plain.Clip(c.Name, MaxNameLength), plain.Clip(c.Status, MaxNameLength)}
 		page.components[t] = append(page.components[t], row)
 		if row.Status != "operational" && row.Status != "" && !accounted[t] {
 			add(Incident{
-				ID:        bounded("component-"+row.ID, MaxNameLength),
+				ID:        plain.Clip("component-"+row.ID, MaxNameLength),
 				Kind:      KindComponent,
 				Title:     row.Name + ": " + strings.ReplaceAll(row.Status, "_", " "),
 				Impact:    cmp.Or(componentImpacts[row.Status], ImpactUnknown),
@@ -77,11 +78,11 @@ func (f *feed) page() Page {
 
 func (p *post) incident(pageURL string, planned bool) Incident {
 	incident := Incident{
-		ID:        bounded(p.ID, MaxNameLength),
+		ID:        plain.Clip(p.ID, MaxNameLength),
 		Kind:      KindIncident,
-		Title:     bounded(p.Title, MaxTitleLength),
+		Title:     plain.Clip(p.Title, MaxTitleLength),
 		Impact:    ImpactUnknown,
-		Status:    bounded(p.Status, MaxNameLength),
+		Status:    plain.Clip(p.Status, MaxNameLength),
 		Open:      p.Status != "scheduled" && !slices.Contains(over, p.Status),
 		URL:       cmp.Or(webURL(p.Shortlink), webURL(strings.TrimSuffix(pageURL, "/")+"/incidents/"+url.PathEscape(p.ID))),
 		StartedAt: firstTime(p.PlannedFor, p.StartedAt, p.CreatedAt),

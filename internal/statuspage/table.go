@@ -5,17 +5,20 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
+
+	"spillway/internal/plain"
 )
 
-// WriteTable writes incidents for a terminal.
-func WriteTable(w io.Writer, incidents []Incident) error {
+// Table is incidents as `spillway incidents` shows them.
+type Table []Incident
+
+// WriteText writes the table for a terminal.
+func (incidents Table) WriteText(w io.Writer) error {
 	if len(incidents) == 0 {
 		_, err := fmt.Fprintln(w, "No incidents.")
 		return err
 	}
-	var rows strings.Builder
-	rows.WriteString("ID\tSTARTED (UTC)\tSTATUS\tIMPACT\tPROVIDERS\tMODELS\tTITLE\n")
+	rows := [][]string{{"ID", "STARTED (UTC)", "STATUS", "IMPACT", "PROVIDERS", "MODELS", "TITLE"}}
 	for _, incident := range incidents {
 		var started string
 		if !incident.StartedAt.IsZero() {
@@ -34,11 +37,8 @@ func WriteTable(w io.Writer, incidents []Incident) error {
 		for i := range cells {
 			cells[i] = cmp.Or(cells[i], "-")
 		}
-		rows.WriteString(strings.Join(cells, "\t") + "\n")
+		rows = append(rows, cells)
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	if _, err := io.WriteString(table, rows.String()); err != nil {
-		return err
-	}
-	return table.Flush()
+	_, err := io.WriteString(w, plain.Table(rows))
+	return err
 }

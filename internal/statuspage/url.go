@@ -3,18 +3,7 @@ package statuspage
 import (
 	"net/url"
 	"strings"
-
-	"spillway/internal/plain"
 )
-
-// bounded returns s as a printable line of at most limit bytes.
-func bounded(s string, limit int) string {
-	const cut = "..."
-	if s = plain.Line(s); len(s) > limit {
-		return strings.ToValidUTF8(s[:limit-len(cut)], "") + cut
-	}
-	return s
-}
 
 // webURL returns s if it is a plain http(s) address, and otherwise nothing.
 func webURL(s string) string {

@@ -8,13 +8,25 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 )
 
-// WriteYAML writes one document for each object.
-func WriteYAML(w io.Writer, objects []*unstructured.Unstructured) error {
-	for _, object := range objects {
+// List is objects on their way out.
+type List []*unstructured.Unstructured
+
+// MarshalJSON gives the List kind that kubectl reads.
+func (l List) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		metav1.TypeMeta
+		Items []*unstructured.Unstructured `json:"items"`
+	}{metav1.TypeMeta{APIVersion: "v1", Kind: "List"}, l})
+}
+
+// WriteText writes a YAML document for each object.
+func (l List) WriteText(w io.Writer) error {
+	for _, object := range l {
 		text, err := yaml.Marshal(object.Object)
 		if err != nil {
 			return err
@@ -26,17 +38,10 @@ func WriteYAML(w io.Writer, objects []*unstructured.Unstructured) error {
 	return nil
 }
 
-// WriteJSON writes one List.
-func WriteJSON(w io.Writer, objects []*unstructured.Unstructured) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(map[string]any{"apiVersion": "v1", "kind": "List", "items": objects})
-}
-
-// WriteKey writes the value of a key of the ConfigMaps among objects.
-func WriteKey(w io.Writer, objects []*unstructured.Unstructured, key string) error {
+// WriteKey writes the value of a key of the ConfigMaps in the list.
+func (l List) WriteKey(w io.Writer, key string) error {
 	values := map[string]string{}
-	for _, object := range objects {
+	for _, object := range l {
 		data, _, err := unstructured.NestedStringMap(object.Object, "data")
 		if err != nil {
 			return err
