@@ -72,7 +72,7 @@ func (r *runner) run(cmd *cobra.Command) error {
 		files, _ := r.files.source.Read() // compile reports the error
 		return files
 	}, slices.Equal)
-	bundle, secrets, err := r.compile(cmd)
+	next, err := r.compile(cmd)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (r *runner) run(cmd *cobra.Command) error {
 	defer stop()
 	defer context.AfterFunc(cmd.Context(), stop)()
 
-	if err := gateway.Load(ctx, bundle, secrets); err != nil && ctx.Err() == nil {
+	if err := r.load(ctx, gateway, next); err != nil && ctx.Err() == nil {
 		return errors.Join(err, gateway.Stop())
 	}
 	if ctx.Err() == nil {
@@ -92,8 +92,8 @@ func (r *runner) run(cmd *cobra.Command) error {
 		warnOfCredentials(cmd, gateway.Report())
 	}
 	for watcher.Next(ctx) {
-		if bundle, secrets, err = r.compile(cmd); err == nil {
-			err = gateway.Load(ctx, bundle, secrets)
+		if next, err = r.compile(cmd); err == nil {
+			err = r.load(ctx, gateway, next)
 		}
 		if err != nil {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%v\nThe last good policy serves on.\n", err)
@@ -103,30 +103,45 @@ func (r *runner) run(cmd *cobra.Command) error {
 	return gateway.Stop()
 }
 
+// edit is one reading of the files.
+type edit struct {
+	policy  *policy.Policy
+	bundle  policy.Bundle
+	secrets provider.Secrets
+}
+
+// load counts a policy as good only once Envoy has accepted it.
+func (r *runner) load(ctx context.Context, gateway *local.Gateway, e edit) error {
+	err := gateway.Load(ctx, e.bundle, e.secrets)
+	if err == nil {
+		r.lastGood = e.policy
+	}
+	return err
+}
+
 // compile is strict at first. Later it acts as the operator does: a broken object
 // keeps its last good version, and the other edits apply.
-func (r *runner) compile(cmd *cobra.Command) (policy.Bundle, provider.Secrets, error) {
+func (r *runner) compile(cmd *cobra.Command) (edit, error) {
 	set, err := r.files.load()
 	if err != nil {
-		return policy.Bundle{}, nil, err
+		return edit{}, err
 	}
 	gateway, err := set.Gateway(r.files.gateway)
 	if err != nil {
-		return policy.Bundle{}, nil, err
+		return edit{}, err
 	}
 	if kind := gateway.Gateway.Spec.Type; kind != v1alpha1.GatewaySpillway {
-		return policy.Bundle{}, nil, fmt.Errorf("a gateway of type %s runs nothing; spillway render prints its configuration", kind)
+		return edit{}, fmt.Errorf("a gateway of type %s runs nothing; spillway render prints its configuration", kind)
 	}
 	gateway.LastGood = r.lastGood
 	result, findings := set.Compile(gateway, compiler.Options{SystemCAFile: local.SystemCAFile()})
 	if result.Policy == nil || r.lastGood == nil && findings.Count(manifest.Error) > 0 {
-		return policy.Bundle{}, nil, findings
+		return edit{}, findings
 	}
 	for _, finding := range findings {
 		fmt.Fprintln(cmd.ErrOrStderr(), finding)
 	}
-	r.lastGood = result.Policy
-	return result.Bundle, gateway.Secrets, nil
+	return edit{result.Policy, result.Bundle, gateway.Secrets}, nil
 }
 
 func warnOfCredentials(cmd *cobra.Command, report policy.Report) {

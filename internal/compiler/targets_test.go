@@ -33,9 +33,9 @@ func TestOtherTypesSayWhatTheyLeaveOut(t *testing.T) {
 		"Claude Code takes the chain for Opus": {
 			specs{
 				gateway: "{provider: a, type: ClaudeCode}", providerA: "{type: Bedrock, bedrock: {region: us-east-1}, auth: {workloadIdentity: {}}}",
-				opus: chain("claude-opus-*", "steps: [{}, {model: m1}]"), "FallbackChain/first": chain("claude-haiku-*", "steps: [{}, {model: m2}]"),
+				opus: chain("claude-opus-*", "steps: [{}, {model: claude-m1}]"), "FallbackChain/first": chain("claude-haiku-*", "steps: [{}, {model: m2}]"),
 			},
-			"settings.json", "global.anthropic.m1", "m2", "spec.steps",
+			"settings.json", "global.anthropic.claude-m1", "m2", "spec.steps",
 		},
 	} {
 		result := newWorld(t).apply(tc.objects)

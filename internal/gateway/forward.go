@@ -1,15 +1,12 @@
 package gateway
 
 import (
-	"io"
 	"net/http"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"spillway/internal/intake"
-	"spillway/internal/policy"
 	"spillway/internal/provider"
 	"spillway/internal/telemetry"
 )
@@ -32,20 +29,18 @@ func (r *request) forward() *failure {
 	call := &provider.Call{
 		Method: r.in.Method, Path: r.in.URL.EscapedPath(), Query: r.in.URL.RawQuery, Header: outboundHeader(r.in.Header),
 	}
-	var body *upload
 	if r.in.ContentLength != 0 {
-		body = &upload{Reader: r.intake.Pace.Reader(r.reply.w, r.in.Body)}
-		call.Upload, call.UploadSize = body, r.in.ContentLength
+		call.Upload, call.UploadSize = r.intake.Pace.Reader(r.reply.w, r.in.Body), r.in.ContentLength
 	}
 	// A retry could make a second batch or file.
 	f := x.dispatch(r.in.Context(), call, r.in.Method != http.MethodGet)
 	switch {
-	case body != nil && body.err != nil:
-		return r.unread(intake.Explain(body.err))
+	case f != nil && f.outcome == telemetry.CallerError:
+		return f
 	case r.in.Context().Err() != nil:
 		return abandoned
 	case f != nil:
-		x.note(policy.Failed, start)
+		x.note(f.Verdict, start)
 		return f
 	}
 	x.note("", start)
@@ -69,18 +64,4 @@ func (r *request) mayForward() bool {
 	}
 	under := func(prefix string) bool { return strings.HasPrefix(asked+"/", strings.TrimSuffix(prefix, "/")+"/") }
 	return under(modelsPath) && r.in.Method == http.MethodGet || slices.ContainsFunc(r.table.Gateway.ForwardPaths, under)
-}
-
-// upload remembers why a caller's body could not be read.
-type upload struct {
-	io.Reader
-	err error
-}
-
-func (u *upload) Read(p []byte) (int, error) {
-	n, err := u.Reader.Read(p)
-	if err != io.EOF {
-		u.err = err
-	}
-	return n, err
 }

@@ -45,7 +45,7 @@ type Gateway struct {
 	recorder *telemetry.Recorder
 
 	applying sync.Mutex
-	table    atomic.Pointer[table]
+	newest   atomic.Pointer[table]
 	stopping chan struct{}
 	stop     func()
 }
@@ -63,7 +63,7 @@ func New(options Options) *Gateway {
 		stopping: make(chan struct{}),
 	}
 	g.stop = sync.OnceFunc(func() { close(g.stopping) })
-	g.table.Store(emptyTable())
+	g.newest.Store(emptyTable())
 	options.Metrics.MustRegister(gauges{g})
 	return g
 }
@@ -73,12 +73,12 @@ func New(options Options) *Gateway {
 func (g *Gateway) Apply(p *policy.Policy, secrets provider.Secrets) error {
 	g.applying.Lock()
 	defer g.applying.Unlock()
-	old := g.table.Load()
+	old := g.newest.Load()
 	next, err := old.next(p, secrets)
 	if err != nil {
 		return err
 	}
-	g.table.Store(next)
+	g.newest.Store(next)
 	close(old.replaced)
 	old.providers.StopAllBut(next.providers)
 	return nil
@@ -88,10 +88,10 @@ func (g *Gateway) Apply(p *policy.Policy, secrets provider.Secrets) error {
 func (g *Gateway) HandBack() { g.stop() }
 
 // Close ends the work that credentials do in the background.
-func (g *Gateway) Close() { g.table.Load().providers.StopAllBut(nil) }
+func (g *Gateway) Close() { g.newest.Load().providers.StopAllBut(nil) }
 
 func (g *Gateway) ServeHTTP(w http.ResponseWriter, in *http.Request) {
-	r := &request{Gateway: g, in: in, table: g.table.Load(), record: telemetry.Request{
+	r := &request{Gateway: g, in: in, table: g.newest.Load(), record: telemetry.Request{
 		Start: time.Now(), Method: in.Method, Path: in.URL.Path, TraceParent: in.Header.Get("Traceparent"),
 	}}
 	operation, chained := protocol.Lookup(in.URL.Path)

@@ -34,7 +34,7 @@ func (g gauges) Collect(metrics chan<- prometheus.Metric) {
 	gauge(heldGauge, g.intake.Held())
 	gauge(heldLimitGauge, g.intake.Limit)
 
-	t, troubles := g.table.Load(), g.board.Troubles()
+	t, troubles := g.newest.Load(), g.board.Troubles()
 	for name, c := range t.chains {
 		gauge(waitingGauge, c.waiting.Load(), name)
 		for i := range c.links {

@@ -16,8 +16,6 @@ const (
 	maxWaitHeader      = "X-Spillway-Max-Wait"
 	fallbackHeader     = "X-Spillway-Fallback"
 	conversationHeader = "X-Spillway-Conversation"
-	claudeCodeSession  = "X-Claude-Code-Session-Id"
-	codexSession       = "Session-Id"
 	// timeoutHeader is where Claude Code and the SDKs declare their patience, in seconds.
 	timeoutHeader = "X-Stainless-Timeout"
 )

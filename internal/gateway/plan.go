@@ -33,6 +33,8 @@ type progress struct {
 	notBefore time.Time
 	// round is the latest in which the step was called or passed over.
 	round int
+	// overloaded is set once the request has met the step in an overload.
+	overloaded bool
 	// out is set once calling the step again cannot help.
 	out bool
 }
@@ -98,7 +100,7 @@ func (r *request) obstacle(l *link) *failure {
 func (r *request) newStep(l *link, model string, before []step) step {
 	s := step{link: l, model: model, health: health.Step{
 		Endpoint: l.provider.Endpoint, Credential: string(l.provider.CredentialID(r.keys)),
-		Model: l.provider.ModelName(model), Asked: model,
+		Model: l.provider.ModelID(model), Asked: model,
 		Breaker: l.provider.Breaker, Recovery: l.provider.Recovery,
 	}}
 	untouched := func(old step) bool { return old.health == s.health && l.same(old.link) }
@@ -109,11 +111,11 @@ func (r *request) newStep(l *link, model string, before []step) step {
 }
 
 // edited reports whether there is a newer policy than the request's.
-func (r *request) edited() bool { return r.table != r.Gateway.table.Load() }
+func (r *request) edited() bool { return r.table != r.newest.Load() }
 
 // replan moves a request to the newest policy.
 func (r *request) replan() *failure {
-	r.table = r.Gateway.table.Load()
+	r.table = r.newest.Load()
 	if f := r.authenticate(); f != nil {
 		return f
 	}

@@ -7,17 +7,11 @@ import (
 	"time"
 
 	"spillway/internal/protocol"
-	"spillway/internal/sse"
 	"spillway/internal/telemetry"
 )
 
-const (
-	pingEvery = 10 * time.Second
-	// pingGrace lets a wait that ends at keepAliveAfter end with a real status.
-	pingGrace = 5 * time.Second
-	// stalledAfter is how long a caller may take none of its answer.
-	stalledAfter = 2 * time.Minute
-)
+// stalledAfter is how long a caller may take none of its answer.
+const stalledAfter = 2 * time.Minute
 
 // reply is the answer to a caller. Until stopPings, only the ping timer writes to it.
 type reply struct {
@@ -34,51 +28,6 @@ type reply struct {
 	unflushed bool
 	// err is that of the first write that failed.
 	err error
-}
-
-// keepAlive arranges pings for a streaming caller that would otherwise give up.
-func (r *request) keepAlive() {
-	if !r.record.Stream {
-		return
-	}
-	after, every := r.table.Gateway.KeepAliveAfter.Std(), r.pingInterval()
-	if r.waitCap() <= after {
-		after += pingGrace
-	}
-	format, caller := r.reply.format, r.in.Header
-	r.reply.pingMu.Lock()
-	defer r.reply.pingMu.Unlock()
-	r.reply.pingTimer = time.AfterFunc(time.Until(r.record.Start.Add(after)), func() { r.reply.ping(format.Ping(caller), every) })
-}
-
-func (r *request) pingInterval() time.Duration {
-	return min(pingEvery, max(r.table.Gateway.KeepAliveAfter.Std(), time.Second))
-}
-
-func (p *reply) ping(event []byte, every time.Duration) {
-	p.pingMu.Lock()
-	defer p.pingMu.Unlock()
-	if p.pingTimer == nil {
-		return
-	}
-	if !p.pinged {
-		p.w.Header().Set("Content-Type", sse.ContentType)
-		p.w.Header().Set("Cache-Control", "no-cache")
-		p.pinged = true
-	}
-	p.write(event)
-	p.flush()
-	p.pingTimer.Reset(every)
-}
-
-// stopPings hands the reply to the calling goroutine.
-func (p *reply) stopPings() {
-	p.pingMu.Lock()
-	defer p.pingMu.Unlock()
-	if p.pingTimer != nil {
-		p.pingTimer.Stop()
-		p.pingTimer = nil
-	}
 }
 
 // begin sends the head of an answer. After pings it is too late for that, and

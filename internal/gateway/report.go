@@ -11,7 +11,7 @@ import (
 
 // Report returns this replica's view of its policy.
 func (g *Gateway) Report() policy.Report {
-	t, troubles := g.table.Load(), g.board.Troubles()
+	t, troubles := g.newest.Load(), g.board.Troubles()
 	report := policy.Report{Hash: t.Hash, Generation: t.Gateway.Generation, CallersProblem: words(t.callers.problem)}
 	for _, p := range t.Providers {
 		report.Providers = append(report.Providers, policy.ProviderReport{Source: p.Source, Problem: words(t.credentialProblem(t.providers[p.Name]))})
@@ -43,7 +43,7 @@ func (t *table) stepReport(c *chain, l *link, troubles map[string][]health.Troub
 	}
 
 	reports := []policy.StepReport{{State: policy.Serving}}
-	if unfit := l.unfit.Load(); unfit != nil && unfit.current() {
+	if unfit := l.unfit.current(); unfit != nil {
 		reports = append(reports, policy.StepReport{
 			State: policy.Unfit, Reason: string(policy.StepUnfit), Since: unfit.since,
 			Message: fmt.Sprintf("the provider answered %d", unfit.status),
@@ -69,7 +69,7 @@ func (c *chain) concerns(l *link, trouble *health.Trouble) bool {
 	case trouble.Model == "":
 		return true
 	case l.Model != "":
-		return trouble.Model == l.provider.ModelName(l.Model)
+		return trouble.Model == l.provider.ModelID(l.Model)
 	}
-	return c.Match.MatchesModel(trouble.Asked) && trouble.Model == l.provider.ModelName(trouble.Asked)
+	return c.Match.MatchesModel(trouble.Asked) && trouble.Model == l.provider.ModelID(trouble.Asked)
 }

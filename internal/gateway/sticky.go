@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"spillway/internal/protocol"
 )
 
 // maxConversations is per chain. Past it, the one idle longest goes back to the first step.
@@ -36,7 +38,7 @@ func (r *request) conversation() (conversationID, bool) {
 	if r.chain.StickyFor == 0 {
 		return conversationID{}, false
 	}
-	name := cmp.Or(r.in.Header.Get(conversationHeader), r.in.Header.Get(claudeCodeSession), r.in.Header.Get(codexSession))
+	name := cmp.Or(r.in.Header.Get(conversationHeader), protocol.Session(r.in.Header))
 	who := cmp.Or(r.record.Caller, string(r.keys.ID()))
 	return sha256.Sum256([]byte(who + "\x00" + r.record.Model + "\x00" + name)), name != ""
 }

@@ -54,7 +54,7 @@ type link struct {
 	// provider is nil once it has been deleted.
 	provider *provider.Provider
 	route    string
-	unfit    *atomic.Pointer[unfitness]
+	unfit    *unfitness
 }
 
 // same reports whether an edit has left a link as it was.
@@ -128,7 +128,7 @@ func (t *table) resolve(spec *policy.Chain, routes map[routeKey]string, before *
 		step := &spec.Steps[i]
 		l := link{
 			Step: step, number: i + 1, provider: t.providers[step.Provider],
-			route: routes[routeKey{step.Provider, step.Budget}], unfit: new(atomic.Pointer[unfitness]),
+			route: routes[routeKey{step.Provider, step.Budget}], unfit: new(unfitness),
 		}
 		if l.provider != nil && l.route == "" && !step.Disabled {
 			return nil, fmt.Errorf("chain %q has no route for step %d", spec.Name, l.number)

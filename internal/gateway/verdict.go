@@ -6,18 +6,13 @@ import (
 
 	"spillway/internal/health"
 	"spillway/internal/policy"
+	"spillway/internal/protocol"
 	"spillway/internal/telemetry"
 )
 
-// unfitness is a step's latest refusal of a request that it cannot serve.
-type unfitness struct {
-	status      int
-	since, last time.Time
-}
-
 // providerError judges an error by what it says, and by whose key and model it was.
 func (x *exchange) providerError(status int, body []byte) *failure {
-	judgement := x.operation.Format.Judge(status, body)
+	judgement := protocol.Judge(status, body)
 	f := &failure{outcome: telemetry.Failed, blameless: judgement.OneFeature, Cause: health.Cause{
 		Verdict: judgement.Verdict, Status: status, RetryAfter: retryAfter(x.response.Header),
 		Header: http.Header{}, Body: body,
@@ -47,7 +42,8 @@ func (x *exchange) settle(f *failure, ticket *health.Ticket) {
 	s, now := x.step, time.Now()
 	f.provider, f.model = s.Provider, s.model
 	s.failure, s.latest, s.notBefore = f, f.Cause, now.Add(x.pause(ticket, f))
-	s.out = f.Verdict != policy.Overloaded && f.Verdict != policy.Throttled && f.Verdict != policy.Failed
+	s.out = !passesInTime(f.Verdict) && f.Verdict != policy.Failed
+	s.overloaded = s.overloaded || f.Verdict == policy.Overloaded || ticket != nil && ticket.Strain == policy.Overloaded
 
 	if x.sent {
 		x.seenAt = now
@@ -61,15 +57,6 @@ func (x *exchange) settle(f *failure, ticket *health.Ticket) {
 		ticket.Failed(cause, x.attempts())
 	}
 	if f.Verdict == policy.StepUnfit && !x.operation.Counts {
-		unfit := &unfitness{status: f.Status, since: now, last: now}
-		if before := s.unfit.Load(); before != nil && before.current() {
-			unfit.since = before.since
-		}
-		s.unfit.Store(unfit)
+		s.unfit.refused(f.Status, now)
 	}
 }
-
-// unfitFor is how long a step that nothing has called since shows as unfit.
-const unfitFor = 15 * time.Minute
-
-func (u *unfitness) current() bool { return time.Since(u.last) < unfitFor }

@@ -1,64 +1,27 @@
 package gateway
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"spillway/internal/health"
-	"spillway/internal/intake"
 	"spillway/internal/policy"
-	"spillway/internal/protocol"
 )
 
 const (
 	shortestPause = 500 * time.Millisecond
 	longestPause  = 8 * time.Second
-	// lastCallLead leaves a last call the time to fail before the cap.
-	lastCallLead = time.Second
-	// timeoutMargin gets the answer to a caller before the time-out that it declared.
-	timeoutMargin = 5 * time.Second
 )
 
-// waitCap is how long after its arrival the request may still be waiting.
-func (r *request) waitCap() time.Duration {
-	if r.chain.watchdog == nil {
-		return 0
-	}
-	limit := r.chain.watchdog.MaxWait.Std()
-	if r.maxWait >= 0 {
-		limit = min(limit, r.maxWait)
-	}
-	if declared := parseSeconds(r.in.Header.Get(timeoutHeader)); declared > 0 {
-		limit = min(limit, declared-min(timeoutMargin, declared/10))
-	}
-	if !r.record.Stream {
-		// Only a stream can carry pings.
-		limit = min(limit, r.table.Gateway.KeepAliveAfter.Std())
-	}
-	return limit
+// passesInTime reports whether a failure is of a kind that waiting cures.
+func passesInTime(verdict policy.Verdict) bool {
+	return verdict == policy.Overloaded || verdict == policy.Throttled
 }
 
-// lastCall is when waiting for a step ends.
-func (r *request) lastCall() time.Time {
-	limit := r.waitCap()
-	return r.record.Start.Add(limit - min(lastCallLead, limit/10))
-}
-
-func (r *request) outOfTime() bool { return r.isStopping() || !time.Now().Before(r.lastCall()) }
-
-func (g *Gateway) isStopping() bool {
-	select {
-	case <-g.stopping:
-		return true
-	default:
-		return false
-	}
-}
-
+// mayRecover holds through the 500s and resets that an overloaded step mixes in.
 func (s *step) mayRecover() bool {
-	return !s.out && (s.latest.Verdict == policy.Overloaded || s.latest.Verdict == policy.Throttled)
+	return !s.out && (passesInTime(s.latest.Verdict) || s.latest.Verdict == policy.Failed && s.overloaded)
 }
 
 // watched reports whether the request is one that its watchdog is there for.
@@ -125,37 +88,4 @@ func (r *request) sleep(until time.Time, turns <-chan health.Turn, edited <-chan
 	}
 	r.record.Waited += time.Since(start)
 	return turn, f
-}
-
-// seat is a request's claim on its watchdog's maxWaiting.
-type seat struct {
-	chain *chainState
-	quota *intake.Quota
-}
-
-func (r *request) takeSeat() *failure {
-	watchdog := r.chain.watchdog
-	want := seat{chain: r.chain.chainState, quota: watchdog.waiting}
-	if r.seat != nil && *r.seat == want {
-		return nil
-	}
-	r.leaveSeat()
-	if !r.body.Wait() {
-		return r.shed(protocol.StatusOverloaded, codeFull, "every step is overloaded, and waiting requests hold all the memory that they may")
-	}
-	if !want.quota.Take(1, int64(watchdog.MaxWaiting)) {
-		return r.shed(protocol.StatusOverloaded, codeFull,
-			fmt.Sprintf("every step is overloaded, and the Watchdog %s has its maxWaiting of %d", watchdog.Name, watchdog.MaxWaiting))
-	}
-	want.chain.waiting.Add(1)
-	r.seat = &want
-	return nil
-}
-
-func (r *request) leaveSeat() {
-	if r.seat != nil {
-		r.seat.quota.Give(1)
-		r.seat.chain.waiting.Add(-1)
-		r.seat = nil
-	}
 }

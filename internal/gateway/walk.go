@@ -113,7 +113,11 @@ func (r *request) narrow(i int) {
 	switch {
 	case s.latest.Verdict == "" || s.latest.Verdict == policy.StepUnfit:
 	case s.latest.Verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.latest.Verdict):
-		r.steps = r.steps[:i+1]
+		// The steps that stickiness has put behind this one stay open.
+		for i++; i < len(r.steps) && r.steps[i].number < s.number; {
+			i++
+		}
+		r.steps = r.steps[:i]
 	case s.latest.Verdict == policy.CredentialRefused || s.latest.Verdict == policy.OutOfMoney:
 		// Clouds grant access by model, so a 403 leaves the credential's other models open.
 		oneModel := s.latest.Status == http.StatusForbidden

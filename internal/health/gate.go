@@ -148,6 +148,7 @@ func (g *gate) served(c call, failures int, now time.Time) {
 
 func (g *gate) failed(c call, attempts int, cause Cause, now time.Time) {
 	g.pace.failed(c.sent, attempts, now)
+	g.lastAsked = now // a hung call ends long after it was admitted
 	// An overload is worth waiting for, even with other faults mixed in.
 	if cause.Verdict == policy.Overloaded || g.cause.Verdict != policy.Overloaded || !g.run.hasOverload() {
 		g.cause = cause

@@ -35,8 +35,9 @@ type Ticket struct {
 	Probe bool
 	// Paced is set when a gate spaces out the calls to the step.
 	Paced bool
-	// Strained is set when so many calls fail that retries do more harm than good.
-	Strained bool
+	// Strain is how calls fail, when so many do that retries bring more harm than
+	// good. It is empty otherwise.
+	Strain policy.Verdict
 
 	board *Board
 	step  *Step
@@ -50,10 +51,12 @@ func (b *Board) issue(step *Step, found gates, now time.Time) *Ticket {
 		if g != nil {
 			t.Probe = t.Probe || g.state == policy.Resting
 			t.Paced = t.Paced || g.state != policy.Serving
+			if g.state != policy.Serving || g.run.strained() {
+				t.Strain = g.cause.Verdict
+			}
 			g.admit(now)
 		}
 	}
-	t.Strained = t.Paced || found.shared.run.strained()
 	found.shared.calls++
 	t.call = call{number: found.shared.calls, sent: now}
 	return t

@@ -3,6 +3,7 @@
 package intake
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -12,9 +13,8 @@ import (
 	"spillway/internal/policy"
 )
 
-// onTrust is the most memory set aside for bytes that have not come yet.
-// Otherwise a few idle connections that each declare 32 MiB would fill the gateway.
-const onTrust = 2 << 20
+// firstBuffer is the memory that any body gets before its bytes have come.
+const firstBuffer = 32 << 10
 
 // The ways in which a body is refused, beside being unreadable.
 var (
@@ -29,7 +29,7 @@ type Intake struct {
 	Limit int64
 	Pace  Pace
 
-	held, waiting Quota
+	held, waiting, promised Quota
 }
 
 // Held is the number of bytes held now.
@@ -68,34 +68,59 @@ func (in *Intake) Read(w http.ResponseWriter, r *http.Request) (Body, error) {
 	if r.ContentLength > policy.MaxBody {
 		return Body{}, ErrTooLarge
 	}
-	source, size := in.Pace.Reader(w, http.MaxBytesReader(nil, r.Body, policy.MaxBody)), int(r.ContentLength)
-	if encoding := r.Header.Get("Content-Encoding"); Compressed(encoding) {
-		window := windowOf(encoding)
-		if !in.held.Take(window, in.Limit) {
-			return Body{}, ErrFull
-		}
-		defer in.held.Give(window)
-		decoded, err := Decompress(encoding, source)
-		if err != nil {
-			return Body{}, Explain(err)
-		}
-		defer func() { _ = decoded.Close() }()
-		source, size = decoded, -1
+	body, err := in.collect(in.Pace.Reader(w, r.Body), int(r.ContentLength))
+	encoding := r.Header.Get("Content-Encoding")
+	if err != nil || !Compressed(encoding) {
+		return body, err
 	}
+	// Decoding comes last, so that a slow upload does not hold a decoder's window.
+	defer body.Release()
+	return in.decode(encoding, body.Bytes())
+}
 
+func (in *Intake) decode(encoding string, compressed []byte) (Body, error) {
+	window := windowOf(encoding)
+	if !in.held.Take(window, in.Limit) {
+		return Body{}, ErrFull
+	}
+	defer in.held.Give(window)
+	decoded, err := Decompress(encoding, bytes.NewReader(compressed))
+	if err != nil {
+		return Body{}, Explain(err)
+	}
+	defer func() { _ = decoded.Close() }()
+	return in.collect(decoded, -1)
+}
+
+// collect reads to the end of source, whose size is -1 when it is unknown.
+func (in *Intake) collect(source io.Reader, size int) (Body, error) {
+	// Each size leaves room for one byte more than may come, so that the end is seen.
+	first, last := firstBuffer, policy.MaxBody+1
+	if size >= 0 {
+		last = size + 1
+	}
+	// Setting the whole size aside spares copies. But idle connections could fill
+	// the gateway that way, so only a quarter of it is given on trust.
+	if size > first && in.promised.Take(int64(size), in.Limit/4) {
+		defer in.promised.Give(int64(size))
+		first = last
+	}
 	body := Body{intake: in}
-	if err := body.fill(source, size); err != nil {
+	if err := body.fill(source, first, last); err != nil {
 		body.Release()
 		return Body{}, Explain(err)
+	}
+	if have := len(body.Bytes()); max(have, smallestBuffer) < cap(body.Bytes())*3/4 {
+		_ = body.resize(have) // with no room for the copy, the body stays where it is
 	}
 	return body, nil
 }
 
-// fill reads to the end of source, whose size is -1 when it is unknown.
-func (b *Body) fill(source io.Reader, size int) error {
+// fill grows the buffer from its first size towards its last as bytes come.
+func (b *Body) fill(source io.Reader, first, last int) error {
 	for have := 0; ; {
 		if b.buffer == nil || have == cap(*b.buffer) {
-			if err := b.grow(nextSize(have, size)); err != nil {
+			if err := b.resize(min(max(first, 4*have), last)); err != nil {
 				return err
 			}
 		}
@@ -103,7 +128,7 @@ func (b *Body) fill(source io.Reader, size int) error {
 		have += n
 		*b.buffer = (*b.buffer)[:have]
 		switch {
-		case have > policy.MaxBody:
+		case have >= last:
 			return ErrTooLarge
 		case err == io.EOF:
 			return nil
@@ -113,38 +138,22 @@ func (b *Body) fill(source io.Reader, size int) error {
 	}
 }
 
-// nextSize leaves room for one byte more than may come, so that the end is seen.
-func nextSize(have, size int) int {
-	switch {
-	case size < 0 && 4*have >= policy.MaxBody:
-		return policy.MaxBody + 1
-	case size < 0:
-		return max(4*have, 32<<10)
-	case have == 0 && size > onTrust:
-		return onTrust / 2
-	}
-	return size + 1
-}
-
-func (b *Body) grow(size int) error {
-	larger, ok := b.intake.newBuffer(size)
+func (b *Body) resize(size int) error {
+	resized, ok := b.intake.newBuffer(size)
 	if !ok {
 		return ErrFull
 	}
 	if b.buffer != nil {
-		*larger = append(*larger, *b.buffer...)
+		*resized = append(*resized, *b.buffer...)
 		b.intake.freeBuffer(b.buffer)
 	}
-	b.buffer = larger
+	b.buffer = resized
 	return nil
 }
 
 // Explain turns an error from reading a body into one of those above, where it can.
 func Explain(err error) error {
-	_, overLimit := errors.AsType[*http.MaxBytesError](err)
 	switch {
-	case overLimit:
-		return ErrTooLarge
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return ErrTooSlow
 	case errors.Is(err, ErrTooLarge), errors.Is(err, ErrFull), errors.Is(err, ErrEncoding):

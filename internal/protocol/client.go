@@ -1,11 +1,21 @@
 package protocol
 
-import "net/http"
+import (
+	"cmp"
+	"net/http"
+)
 
 // fromCodex goes by a header that Codex sends under each of its names.
 func fromCodex(caller http.Header) bool { return caller.Get("Originator") != "" }
 
-func fromClaudeCode(caller http.Header) bool { return caller.Get("X-Claude-Code-Session-Id") != "" }
+const claudeCodeSession = "X-Claude-Code-Session-Id"
+
+func fromClaudeCode(caller http.Header) bool { return caller.Get(claudeCodeSession) != "" }
+
+// Session is the name that Claude Code or Codex gives a conversation, or empty.
+func Session(caller http.Header) string {
+	return cmp.Or(caller.Get(claudeCodeSession), caller.Get("Session-Id"))
+}
 
 // Expired restates the error that ends a wait, for the clients that x-should-retry
 // does not steer. It keeps the provider's message, and may edit the answer's header.

@@ -64,7 +64,7 @@ func TestFailureAsHTTP(t *testing.T) {
 	}
 	for _, test := range tests {
 		status, body := test.format.FailureAsHTTP(newEvent("error", test.data))
-		if verdict := test.format.Judge(status, body).Verdict; status != test.status || verdict != test.verdict {
+		if verdict := Judge(status, body).Verdict; status != test.status || verdict != test.verdict {
 			t.Errorf("%T, %s: got %d %s, want %d %s", test.format, test.data, status, verdict, test.status, test.verdict)
 		}
 		if envelopeMessage(t, body) != "why" || strings.Contains(string(body), "secret") {

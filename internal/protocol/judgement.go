@@ -39,6 +39,9 @@ var (
 	}
 )
 
+// Judge says what an error answer means, whoever's credential or step it was.
+func Judge(status int, body []byte) Judgement { return readFault(body).judge(status) }
+
 func (f fault) judge(status int) Judgement {
 	switch {
 	case f.is(spendLimits...) || status == http.StatusBadRequest && saysOutOfMoney(f.message):

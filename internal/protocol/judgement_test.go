@@ -62,10 +62,8 @@ func TestJudge(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			want := Judgement{Verdict: test.verdict, OneFeature: test.oneFeature}
-			for _, format := range formats {
-				if got := format.Judge(test.status, []byte(test.body)); got != want {
-					t.Errorf("%T: got %+v, want %+v", format, got, want)
-				}
+			if got := Judge(test.status, []byte(test.body)); got != want {
+				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})
 	}

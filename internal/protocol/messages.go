@@ -35,9 +35,6 @@ var messagesErrorTypes = map[int]string{
 	StatusOverloaded:                 "overloaded_error",
 }
 
-// Judge implements Format.
-func (Messages) Judge(status int, body []byte) Judgement { return readFault(body).judge(status) }
-
 // ErrorBody implements Format.
 func (Messages) ErrorBody(status int, message string) []byte {
 	kind := cmp.Or(messagesErrorTypes[status], messagesErrorTypes[status/100*100], "api_error")

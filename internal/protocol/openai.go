@@ -26,9 +26,6 @@ const (
 // Protocol implements Format.
 func (openAI) Protocol() policy.Protocol { return policy.OpenAIProtocol }
 
-// Judge implements Format.
-func (openAI) Judge(status int, body []byte) Judgement { return readFault(body).judge(status) }
-
 // ErrorBody implements Format.
 func (openAI) ErrorBody(status int, message string) []byte {
 	return openAIEnvelope(fault{message: message}.asOpenAI(status))

@@ -51,8 +51,8 @@ func TestQuotingTheCallerRestsNothing(t *testing.T) {
 		for _, quotation := range quotations {
 			body := fmt.Appendf(nil, `{"error":{"param":%s,"message":%s,"type":"invalid_request_error"}}`,
 				jsonbody.Quote(text), jsonbody.Quote(fmt.Sprintf(quotation, text)))
-			inStream := format.Judge(format.FailureAsHTTP(newEvent("error", string(body))))
-			if asHTTP := format.Judge(400, body); asHTTP.Verdict != policy.CallerError || inStream != asHTTP {
+			inStream := Judge(format.FailureAsHTTP(newEvent("error", string(body))))
+			if asHTTP := Judge(400, body); asHTTP.Verdict != policy.CallerError || inStream != asHTTP {
 				t.Errorf("%T judges %s as %+v, and in a stream as %+v", format, body, asHTTP, inStream)
 			}
 		}

@@ -16,8 +16,6 @@ type Format interface {
 	// MaxTokensFields name the fields that limit an answer's length.
 	MaxTokensFields() []string
 
-	// Judge says what an error answer means, whoever's credential or step it was.
-	Judge(status int, body []byte) Judgement
 	// ErrorBody wraps a message in the error envelope that suits the status.
 	ErrorBody(status int, message string) []byte
 

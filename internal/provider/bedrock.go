@@ -17,7 +17,6 @@ func newBedrock(spec policy.Provider) dialect {
 		authHeaders: []string{"X-Amz-", methodOverride},
 		region:      options.Region, account: options.Region, root: "/anthropic",
 		resells: true, lacksCounting: true, lacksOtherPaths: true, lacksPings: true, maxBody: 20 << 20,
-		modelName: bedrockModelNames(options.Region),
 		betas: cloudBetas(map[string]string{
 			"advanced-tool-use-2025-11-20":             "tool-search-tool-2025-10-19",
 			"extended-cache-ttl-2025-04-11":            "",
@@ -33,36 +32,10 @@ func newBedrock(spec policy.Provider) dialect {
 	case options.API == policy.BedrockInvokeModel:
 		d.keyHeaders, d.root, d.lacksCounting, d.shape = []string{bearerHeader}, "", false, shapeInvokeModel
 		d.betas["claude-code-20250219"] = ""
-	case strings.Contains(spec.URL, "bedrock-mantle."):
-		d.identity, d.lacksCounting, d.modelName = awsIdentity(options, "bedrock-mantle"), false, mantleModelName
+	case spec.IsMantle():
+		d.identity, d.lacksCounting = awsIdentity(options, "bedrock-mantle"), false
 	}
 	return d
-}
-
-// bedrockModelNames gives inference profiles, the only way to call current models on demand.
-func bedrockModelNames(region string) func(string) string {
-	prefix := "global.anthropic."
-	if strings.HasPrefix(region, "us-gov-") {
-		prefix = "us-gov.anthropic."
-	}
-	return func(model string) string {
-		switch name, date := splitDate(model); {
-		case !isClaude(model):
-			return model
-		case date != "":
-			return prefix + name + "-" + date + "-v1:0"
-		case model == "claude-opus-4-6":
-			return prefix + model + "-v1"
-		}
-		return prefix + model
-	}
-}
-
-func mantleModelName(model string) string {
-	if name, _ := splitDate(model); isClaude(name) {
-		return "anthropic." + name
-	}
-	return model
 }
 
 func shapeBedrockMessages(call *Call, model modelName) error {

@@ -35,25 +35,6 @@ func cloudBetas(own map[string]string) map[string]string {
 	return betas
 }
 
-// snapshotDates are those of the models that the clouds know only with a date.
-var snapshotDates = map[string]string{
-	"claude-haiku-4-5":  "20251001",
-	"claude-opus-4-1":   "20250805",
-	"claude-opus-4-5":   "20251101",
-	"claude-sonnet-4-5": "20250929",
-}
-
-func isClaude(model string) bool { return strings.HasPrefix(model, "claude-") }
-
-// splitDate returns an empty date for a model that needs none.
-func splitDate(model string) (name, date string) {
-	i := strings.LastIndexByte(model, '-')
-	if date = model[i+1:]; isClaude(model) && len(date) == len("20060102") && strings.Trim(date, "0123456789") == "" {
-		return model[:i], date
-	}
-	return model, snapshotDates[model]
-}
-
 var claudeName = regexp.MustCompile(`^([a-z-]+\.){0,2}claude-[\w.@-]+(:\d+)?$`)
 
 // segment is the name as part of a path. Servers differ in what they unescape, so

@@ -44,8 +44,6 @@ type dialect struct {
 	// maxBody is in bytes.
 	maxBody int
 
-	// modelName is the provider's usual name for a model.
-	modelName func(model string) string
 	// betas gives the provider's name for a beta, or "" for one that it refuses.
 	betas      map[string]string
 	dropFields []string

@@ -17,18 +17,11 @@ func newFoundry(policy.Provider) dialect {
 		authHeaders: []string{"Ocp-Apim-", "X-Ms-Authorization", methodOverride},
 		root:        "/anthropic",
 		resells:     true,
-		modelName:   foundryModelName,
 		betas:       cloudBetas(nil),
 		dropFields:  cloudDropFields,
 		shape:       modelInBody,
 		translate:   cloudErrors{idHeader: "Apim-Request-Id", amend: amendFoundryError}.translate,
 	}
-}
-
-// foundryModelName is the name that a deployment gets unless its owner picks another.
-func foundryModelName(model string) string {
-	name, _ := splitDate(model)
-	return name
 }
 
 var foundryStatuses = map[string]int{

@@ -76,17 +76,6 @@ func newProvider(spec policy.Provider) (*Provider, error) {
 	}, nil
 }
 
-// ModelName returns this provider's name for a model.
-func (p *Provider) ModelName(model string) string {
-	if name, ok := p.ModelNames[model]; ok {
-		return name
-	}
-	if p.dialect.modelName == nil {
-		return model
-	}
-	return p.dialect.modelName(model)
-}
-
 // Serves reports whether the provider has the operation, or for the zero
 // Operation, paths beyond those.
 func (p *Provider) Serves(operation protocol.Operation) bool {
@@ -124,7 +113,7 @@ func (p *Provider) Prepare(ctx context.Context, call *Call, step *policy.Step, k
 func (p *Provider) shape(call *Call, step *policy.Step) ([][]byte, error) {
 	p.tailor(call, step)
 	_, listed := p.ModelNames[call.Model]
-	if err := p.dialect.shape(call, modelName{text: p.ModelName(call.Model), fromPolicy: listed || step.Model != ""}); err != nil {
+	if err := p.dialect.shape(call, modelName{text: p.ModelID(call.Model), fromPolicy: listed || step.Model != ""}); err != nil {
 		return nil, err
 	}
 	body := call.Body.Pieces()

@@ -52,34 +52,6 @@ func TestRequests(t *testing.T) {
 	}
 }
 
-func TestModelNames(t *testing.T) {
-	for _, c := range []struct{ route, model, want string }{
-		{"anthropic", "claude-haiku-4-5", "claude-haiku-4-5"},
-		{"bedrock", "claude-not-made-yet-9", "global.anthropic.claude-not-made-yet-9"},
-		{"bedrock", "claude-opus-4-6", "global.anthropic.claude-opus-4-6-v1"},
-		{"bedrock", "claude-haiku-4-5", "global.anthropic.claude-haiku-4-5-20251001-v1:0"},
-		{"bedrock", "claude-opus-4-20250514", "global.anthropic.claude-opus-4-20250514-v1:0"},
-		{"bedrock", "eu.anthropic.claude-opus-5", "eu.anthropic.claude-opus-5"},
-		{"mantle", "claude-haiku-4-5-20251001", "anthropic.claude-haiku-4-5"},
-		{"vertex", opus, opus},
-		{"vertex", "claude-sonnet-4-5-20250929", "claude-sonnet-4-5@20250929"},
-		{"vertex", "claude-haiku-4-5@20251001", "claude-haiku-4-5@20251001"},
-		{"vertex", "20250929", "20250929"},
-		{"foundry", "claude-haiku-4-5-20251001", "claude-haiku-4-5"},
-		{"foundry", "deployed-20260101", "deployed-20260101"},
-		{"foundry", "listed", "mine"},
-	} {
-		spec := specOf(c.route)
-		spec.ModelNames = map[string]string{"listed": "mine"}
-		if got := build(t, spec).ModelName(c.model); got != c.want {
-			t.Errorf("%s calls %s %s, want %s", c.route, c.model, got, c.want)
-		}
-	}
-	if got := bedrockModelNames("us-gov-west-1")(opus); got != "us-gov.anthropic."+opus {
-		t.Errorf("GovCloud has no global profiles, yet the name is %s", got)
-	}
-}
-
 func TestOlderModelsGetTheFirstVersion(t *testing.T) {
 	for model, older := range map[string]bool{
 		"claude-3-7-sonnet-20250219": true, "claude-opus-4-20250514": true, "claude-haiku-4-5": true, "claude-sonnet-4-6": true,

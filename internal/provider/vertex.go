@@ -23,7 +23,6 @@ func newVertex(spec policy.Provider) dialect {
 		authHeaders: []string{"X-Goog-", "X-Vertex-Ai-", methodOverride},
 		region:      region, account: project + "/" + region,
 		resells: true, lacksOtherPaths: true, maxBody: 30 << 20,
-		modelName: vertexModelName,
 		betas: cloudBetas(map[string]string{
 			"advanced-tool-use-2025-11-20":             "tool-search-tool-2025-10-19",
 			"mid-conversation-tool-changes-2026-07-01": "",
@@ -33,13 +32,6 @@ func newVertex(spec policy.Provider) dialect {
 		shape:      func(call *Call, model modelName) error { return shapeVertex(call, model, models) },
 		translate:  cloudErrors{idHeader: "X-Request-Id", amend: amendVertexError}.translate,
 	}
-}
-
-func vertexModelName(model string) string {
-	if name, date := splitDate(model); date != "" {
-		return name + "@" + date
-	}
-	return model
 }
 
 func shapeVertex(call *Call, model modelName, models string) error {

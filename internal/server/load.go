@@ -26,11 +26,17 @@ func (s *Server) Load(ctx context.Context, bundle policy.Bundle, secrets provide
 		}
 		return nil
 	}
-	s.rejected.Store(new(err.Error()))
-	if before != nil {
-		err = errors.Join(err, s.gateway.Apply(before, secrets))
+	return s.serveOn(err, secrets)
+}
+
+// serveOn keeps the last good policy, and gives it the new secrets: a key must
+// be revocable while an edit is broken.
+func (s *Server) serveOn(why error, secrets provider.Secrets) error {
+	s.rejected.Store(new(why.Error()))
+	if lastGood := s.policy.Load(); lastGood != nil {
+		return errors.Join(why, s.gateway.Apply(lastGood, secrets))
 	}
-	return err
+	return why
 }
 
 func (s *Server) load(ctx context.Context, bundle policy.Bundle, secrets provider.Secrets) error {

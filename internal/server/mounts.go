@@ -17,8 +17,10 @@ import (
 func (s *Server) FollowMounts(ctx context.Context, configDir, secretsDir string) {
 	for watcher := filewatch.New(configDir, secretsDir); ctx.Err() == nil; {
 		bundle, err := readBundle(configDir)
-		if err == nil {
-			err = s.Load(ctx, bundle, readSecrets(secretsDir))
+		if secrets := readSecrets(secretsDir); err == nil {
+			err = s.Load(ctx, bundle, secrets)
+		} else {
+			err = s.serveOn(err, secrets)
 		}
 		if err != nil && ctx.Err() == nil {
 			s.config.Log.Error("policy not loaded", "error", err.Error())

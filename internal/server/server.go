@@ -27,7 +27,7 @@ import (
 )
 
 const (
-	// maxHeaderBytes is below Envoy's own limit.
+	// maxHeaderBytes is below the limits of providers' front ends.
 	maxHeaderBytes = 48 << 10
 	// idleTimeout outlasts those of clients and load balancers, so that they close first.
 	idleTimeout = 65 * time.Minute

@@ -158,8 +158,9 @@ type conn struct {
 
 // hooks are those of the request whose answer is being read.
 type hooks struct {
-	beforeBlocking, whenQuiet func()
-	quiet                     time.Duration
+	beforeBlocking func()
+	whenQuiet      func(time.Duration)
+	quiet          time.Duration
 }
 
 func (c *conn) Read(p []byte) (int, error) {
@@ -169,12 +170,12 @@ func (c *conn) Read(p []byte) (int, error) {
 	if c.whenQuiet == nil {
 		return c.Conn.Read(p)
 	}
-	for {
+	for silence := c.quiet; ; silence += c.quiet {
 		_ = c.SetReadDeadline(time.Now().Add(c.quiet))
 		if n, err := c.Conn.Read(p); !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
 		}
-		c.whenQuiet()
+		c.whenQuiet(silence)
 	}
 }
 

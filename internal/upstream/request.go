@@ -37,7 +37,7 @@ type Request struct {
 	BeforeBlocking func()
 	// WhenQuiet, if set, is called for each Quiet that passes with no more of the
 	// answer's body. Like BeforeBlocking, it runs inside the body's Read.
-	WhenQuiet func()
+	WhenQuiet func(silence time.Duration)
 	Quiet     time.Duration
 }
 

@@ -2,6 +2,8 @@ package gateway_test
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -68,6 +70,23 @@ var _ = Describe("An edit", func() {
 
 		Expect(gateway.Load(ctx, good, secrets)).To(Succeed())
 		Expect(gateway.Report().Rejected).To(BeEmpty())
+	})
+})
+
+var _ = Describe("A mounted policy that cannot be read", func() {
+	It("leaves the last good one serving, with new keys", func(ctx SpecContext) {
+		a.stores()
+		serve(oneStep)
+		secrets := GinkgoT().TempDir()
+		Expect(os.Mkdir(filepath.Join(secrets, "keys"), 0o700)).To(Succeed())
+		Expect(os.WriteFile(filepath.Join(secrets, "keys", "a"), []byte("sk-new"), 0o600)).To(Succeed())
+
+		go gateway.FollowMounts(ctx, GinkgoT().TempDir(), secrets)
+		Eventually(func() string {
+			Expect(ask(plain)).To(comeFrom(opus))
+			return a.Calls()[a.calls()-1].Key()
+		}).Should(Equal("sk-new"))
+		Expect(gateway.Report().Rejected).To(ContainSubstring(policy.PolicyFile))
 	})
 })
 

@@ -1,9 +1,12 @@
 package gateway_test
 
 import (
+	"bufio"
 	"bytes"
 	"context"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -76,6 +79,19 @@ var _ = Describe("Bad input", func() {
 		Entry("a misspelt switch", plain, "on or off", "X-Spillway-Fallback", "of"),
 		Entry("gzip that is not", plain, "cannot be read", "Content-Encoding", "gzip"),
 	)
+
+	DescribeTable("gets a 400 for what only Envoy finds wrong, and rests nothing", func(query string, headers int) {
+		for range 10 {
+			r := request(context.Background(), "/v1/messages", strings.NewReader(plain))
+			r.URL.RawQuery = query
+			for i := range headers {
+				r.Header.Set(fmt.Sprint("X", i), "y")
+			}
+			Expect(do(r).whole()).To(And(
+				HaveField("StatusCode", BeElementOf(400, 431)), haveHeader("X-Spillway-Error", "bad_request"), haveHeader("X-Should-Retry", "false")))
+		}
+		Expect(stepReport(1).State).To(Equal(policy.Serving))
+	}, Entry("a query that is not escaped", "a=é", 0), Entry("a fragment", "a=#b", 0), Entry("thousands of headers", "", 2100))
 
 	It("gets a 415 for an unknown encoding", func() {
 		Expect(ask(plain, "Content-Encoding", "rot13")).To(beRefused(http.StatusUnsupportedMediaType, "bad_request"))
@@ -160,6 +176,40 @@ var _ = Describe("A body", func() {
 		}
 		heldBytesAreBack()
 	})
+
+	DescribeTable("that is declared but does not come leaves the memory to others", func(ctx SpecContext, encoding string) {
+		serve(oneStep, func(config *local.Config) { config.BodyMemory = 32 << 20 })
+		const idle = 50
+		for range idle {
+			conn, err := new(net.Dialer).DialContext(ctx, "tcp", strings.TrimPrefix(gateway.URL(), "http://"))
+			Expect(err).NotTo(HaveOccurred())
+			DeferCleanup(conn.Close)
+			// The answer to Expect shows that the gateway has begun to read.
+			fmt.Fprintf(conn, "POST /v1/messages HTTP/1.1\r\nHost: a\r\nContent-Length: 1000000\r\nContent-Encoding: %s\r\nExpect: 100-continue\r\n\r\n", encoding)
+			Expect(bufio.NewReader(conn).ReadString('\n')).To(ContainSubstring("100 Continue"))
+		}
+		Expect(ask(bodyOfSize(8 << 20))).To(comeFrom(opus))
+	}, Entry(nil, "identity"), Entry(nil, "zstd"))
+
+	DescribeTable("holds little more than its size, however it comes", func(ctx SpecContext, encoding string) {
+		const size = 140_000
+		a.does(fake.NewGate())
+		serve(oneStep)
+		body := bodyOfSize(size)
+		if encoding != "" {
+			body = compress(encoding, body)
+		}
+		leaving, leave := context.WithCancel(ctx)
+		go func() {
+			_, _ = client.Do(request(leaving, "/v1/messages", io.MultiReader(strings.NewReader(body)), "Content-Encoding", encoding)) //nolint:bodyclose // there is no answer
+		}()
+		Eventually(a.InFlight).Should(Equal(1))
+		Expect(gateway.Admin(policy.MetricsPath)).To(ContainSubstring("\nspillway_held_body_bytes 147456\n"))
+
+		By("cancelling the call when its caller leaves")
+		leave()
+		Eventually(a.InFlight).Should(BeZero())
+	}, Entry("in chunks", ""), Entry(nil, "gzip"), Entry(nil, "deflate"), Entry(nil, "br"), Entry(nil, "zstd"))
 
 	It("may wait only in half of that memory", func() {
 		a.Set(opus, fake.Overloaded())

@@ -150,9 +150,13 @@ var _ = Describe("An error", func() {
 		b.does(fake.BadRequest("prompt is too long"))
 		serve(threeSteps)
 		Expect(ask(streaming)).To(comeFrom(haiku))
+		Expect(stepReport(2).State).To(Equal(policy.Serving), "one refusal may be the prompt's doing")
 
 		gateway.Apply(manifests(twoSteps))
-		Expect(ask(streaming)).To(failWith(529, "overloaded_error"))
+		for range 2 {
+			Expect(ask(streaming)).To(failWith(529, "overloaded_error"))
+		}
+		Expect(stepReport(2).State).To(Equal(policy.Unfit))
 	})
 
 	It("on the caller's own key goes straight back, from any step", func() {
@@ -208,6 +212,14 @@ var _ = Describe("An error", func() {
 			Expect(ask(streaming, "X-Spillway-Conversation", "one")).To(comeFrom(want))
 		}
 		Expect(ask(streaming, "X-Spillway-Conversation", "two")).To(comeFrom(opus))
+	})
+
+	It("that fallbackOn leaves out still lets a conversation go back to an earlier step", func() {
+		a.does(fake.First(1, fake.Overloaded()))
+		serve(threeSteps + ", stickyFor: 5m, fallbackOn: [Overloaded]")
+		Expect(ask(streaming, "X-Spillway-Conversation", "one")).To(comeFrom(sonnet))
+		b.does(fake.ServerError())
+		Expect(ask(streaming, "X-Spillway-Conversation", "one")).To(comeFrom(opus))
 	})
 
 	It("of a provider whose certificate is not trusted sends it nothing", func() {

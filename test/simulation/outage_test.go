@@ -2,9 +2,15 @@ package simulation
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"math/rand/v2"
+	"sync"
 	"testing"
 	"time"
+
+	"spillway/internal/gateway"
+	"spillway/internal/policy"
 )
 
 // Faults begin after some healthy traffic, as real ones do.
@@ -126,6 +132,37 @@ func TestOnlyStepMostlyFails(t *testing.T) {
 		t.Run(fmt.Sprint(rate), func(t *testing.T) {
 			_, during := world{rate: rate, models: []string{opus}, faults: onOpus(atRandom(0.7))}.through(t, 2*time.Minute)
 			atLeast(t, "the share served", during.served(), 0.99)
+		})
+	}
+}
+
+// A watchdog does not wait for 500s, so retries are their only cure.
+func TestAWatchdogCostsNoRetriesThatItCannotMakeUpFor(t *testing.T) {
+	failing := func(_ time.Duration, random *rand.Rand) result { return result{status: 500 * random.IntN(2)} }
+	_, during := world{rate: 1, models: []string{opus}, faults: onOpus(failing)}.through(t, 10*time.Minute)
+	atLeast(t, "the share served", during.served(), 0.8)
+}
+
+func TestAWaitOutlastsTheOtherErrorsOfAnOverload(t *testing.T) {
+	mixed := func(_ time.Duration, random *rand.Rand) result {
+		return []result{overloaded, overloaded, overloaded, {status: 500}, {status: 500, cut: true}}[random.IntN(5)]
+	}
+	all, _ := world{rate: 20, models: []string{opus}, faults: onOpus(mixed)}.through(t, 20*time.Second)
+	atLeast(t, "the share served", all.during(onset+time.Second, time.Hour).served(), 1)
+}
+
+func TestAHungStepRestsThoughNoRequestStreams(t *testing.T) {
+	timeout := func(p *policy.Policy) { p.Chains[0].FirstContentTimeout = policy.Duration(2 * time.Minute) }
+	for patience, want := range map[time.Duration]policy.StepState{time.Minute: policy.Serving, 10 * time.Minute: policy.Resting} {
+		world{timing: timing{firstToken: time.Hour}, edit: timeout}.alone(t, func(t *testing.T, _ *provider, g *gateway.Gateway) {
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			defer cancel()
+			var callers sync.WaitGroup
+			for range 5 {
+				callers.Go(func() { send(ctx, g, `{"model":"`+opus+`"}`) })
+			}
+			callers.Wait()
+			equal(t, "the state once callers gave up after "+patience.String(), g.Report().Chains[0].Steps[0].State, want)
 		})
 	}
 }

@@ -116,7 +116,11 @@ func (a answer) attempts() int {
 
 // ask sends one streaming request. Headers are pairs of name and value.
 func ask(ctx context.Context, g *gateway.Gateway, headers ...string) answer {
-	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(`{"model":"`+opus+`","stream":true}`))
+	return send(ctx, g, `{"model":"`+opus+`","stream":true}`, headers...)
+}
+
+func send(ctx context.Context, g *gateway.Gateway, body string, headers ...string) answer {
+	request, _ := http.NewRequestWithContext(ctx, http.MethodPost, "/v1/messages", strings.NewReader(body))
 	request.Header.Set("X-Api-Key", "key")
 	for pair := range slices.Chunk(headers, 2) {
 		request.Header.Set(pair[0], pair[1])

@@ -13,7 +13,7 @@ import (
 	"spillway/internal/policy"
 )
 
-// maxRequestHeadersKB is above the 1 MiB that the gateway accepts.
+// maxRequestHeadersKB is far above what the gateway accepts and adds, so the limit is the gateway's.
 const maxRequestHeadersKB = 2048
 
 func (b *builder) listener(address *corev3.Address) *listenerv3.Listener {

@@ -1,0 +1,38 @@
+package policy
+
+import "testing"
+
+func TestModelID(t *testing.T) {
+	var (
+		anthropic = Provider{Type: Anthropic}
+		bedrock   = Provider{Type: Bedrock, Bedrock: &BedrockOptions{Region: "us-east-1"}}
+		govCloud  = Provider{Type: Bedrock, Bedrock: &BedrockOptions{Region: "us-gov-west-1"}}
+		mantle    = Provider{Type: Bedrock, Bedrock: bedrock.Bedrock, URL: "https://bedrock-mantle.us-east-1.api.aws"}
+		vertex    = Provider{Type: Vertex}
+		foundry   = Provider{Type: Foundry, ModelNames: map[string]string{"listed": "mine"}}
+	)
+	for _, c := range []struct {
+		provider    Provider
+		model, want string
+	}{
+		{anthropic, "claude-haiku-4-5", "claude-haiku-4-5"},
+		{bedrock, "claude-not-made-yet-9", "global.anthropic.claude-not-made-yet-9"},
+		{bedrock, "claude-opus-4-6", "global.anthropic.claude-opus-4-6-v1"},
+		{bedrock, "claude-haiku-4-5", "global.anthropic.claude-haiku-4-5-20251001-v1:0"},
+		{bedrock, "claude-opus-4-20250514", "global.anthropic.claude-opus-4-20250514-v1:0"},
+		{bedrock, "eu.anthropic.claude-opus-5", "eu.anthropic.claude-opus-5"},
+		{mantle, "claude-haiku-4-5-20251001", "anthropic.claude-haiku-4-5"},
+		{vertex, "claude-opus-5-6", "claude-opus-5-6"},
+		{vertex, "claude-sonnet-4-5-20250929", "claude-sonnet-4-5@20250929"},
+		{vertex, "claude-haiku-4-5@20251001", "claude-haiku-4-5@20251001"},
+		{vertex, "20250929", "20250929"},
+		{foundry, "claude-haiku-4-5-20251001", "claude-haiku-4-5"},
+		{foundry, "deployed-20260101", "deployed-20260101"},
+		{foundry, "listed", "mine"},
+		{govCloud, "claude-opus-5-6", "us-gov.anthropic.claude-opus-5-6"},
+	} {
+		if got := c.provider.ModelID(c.model); got != c.want {
+			t.Errorf("%s calls %s %s, want %s", c.provider.Type, c.model, got, c.want)
+		}
+	}
+}
