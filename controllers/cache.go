@@ -40,7 +40,7 @@ func cacheOptions(namespaces []string) (cache.Options, error) {
 // slim drops the large parts that nothing reads. Such objects are only ever patched.
 func slim(item any) (any, error) {
 	if pod, ok := item.(*corev1.Pod); ok {
-		pod.Spec, pod.ManagedFields = corev1.PodSpec{}, nil
+		pod.Spec, pod.ManagedFields = corev1.PodSpec{Volumes: pod.Spec.Volumes}, nil
 	} else if o, ok := item.(object); ok {
 		o.SetManagedFields(nil)
 		o.SetAnnotations(nil)

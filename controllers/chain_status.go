@@ -56,7 +56,7 @@ func chainReadiness(chain *v1alpha1.FallbackChain, v *view) readiness {
 	if len(problems) > 0 {
 		return unready(problems, v.holds(v1alpha1.FallbackChainKind, chain))
 	}
-	if v.written && !v.runsPods {
+	if v.written && !v.runsPods() {
 		return ready(reasonWritten, "Written for gateway %q", v.gateway)
 	}
 	loading := v.awaiting(func(r *fleet.Report) bool {

@@ -40,7 +40,7 @@ func describeSteps(chain *v1alpha1.FallbackChain, v *view) {
 		status.Steps[i] = stepStatus(step, worstOf(reports, i))
 	}
 	switch {
-	case !v.runsPods:
+	case !v.runsPods():
 		status.Serving = ""
 		removeCondition(chain, v1alpha1.FallbackActiveCondition)
 	case len(reports) > 0:

@@ -159,12 +159,12 @@ var _ = Describe("A gateway's children", func() {
 
 	It("stall the gateway when the API server refuses one, while policy edits still arrive", func() {
 		serveUsual()
-		claude.edit(`{pod: {tolerations: [{key: "not a key"}]}}`)
+		claude.edit(`{service: {annotations: {service.kubernetes.io/topology-mode: Auto, service.kubernetes.io/topology-aware-hints: Disabled}}}`)
 		Eventually(claude.health).Should(Equal("Failed ApplyRefused"))
-		Expect(claude.condition("Stalled")()).To(ContainSubstring("tolerations[0].key: Invalid value"))
+		Expect(claude.condition("Stalled")()).To(ContainSubstring("topology-mode]: Invalid value"))
 		opus.edit(`{stickyFor: 1m}`)
 		allBecomeCurrent(opus)
-		claude.edit(`{pod: null}`)
+		claude.edit(`{service: null}`)
 		allBecomeCurrent(claude)
 	})
 })

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
+	"spillway/internal/compiler"
 )
 
 // event is a change worth telling. The recorder merges those with the same reason
@@ -13,8 +14,10 @@ type event struct {
 	severity, reason, action, note string
 }
 
-// routine are the reasons that every rollout passes through, or that the gateway itself reports.
-var routine = map[string]bool{reasonProgressing: true, reasonNoReadyPods: true, reasonGatewayNotReady: true}
+// routine are the reasons that every rollout passes through, or whose cause another object reports.
+var routine = map[string]bool{
+	reasonProgressing: true, reasonNoReadyPods: true, reasonGatewayNotReady: true, compiler.ReasonDependencyNotReady: true,
+}
 
 func conditionEvents(before, after object) []event {
 	var news []event

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -20,10 +22,10 @@ import (
 
 // compiled is the compiler's result for one gateway, indexed for the status reconcilers.
 type compiled struct {
-	gateway  string
-	runsPods bool
-	// versions has the generation of every object that went in.
+	gateway string
+	// versions has the generation of every object that went in, and mounted the rest of the input.
 	versions map[types.UID]int64
+	mounted  sets.Set[string]
 
 	// objects are the children to apply, the policy's ConfigMap first. With none,
 	// nothing can be served and those that exist are left alone.
@@ -34,6 +36,8 @@ type compiled struct {
 	// lastGood is the policy in objects or, with none, the one before. It may be nil.
 	lastGood *policy.Policy
 	hash     string
+	// spec is the version of the gateway that goes with lastGood, and may be nil too.
+	spec *v1alpha1.ModelGatewaySpec
 	// entries has the version in lastGood of every object that is in it.
 	entries   map[objectName]policy.Source
 	chains    map[string]*policy.Chain
@@ -50,29 +54,38 @@ func (c *compiled) holds(kind string, o object) bool {
 	return c.entries[objectName{kind, o.GetName()}].UID == string(o.GetUID())
 }
 
+// runsPods is false for a gateway whose served type only writes configuration.
+func (c *compiled) runsPods() bool { return c.spec == nil || c.spec.Type == v1alpha1.GatewaySpillway }
+
+// served is the gateway as its objects were rendered. There must be some.
+func (c *compiled) served(gateway *v1alpha1.ModelGateway) *v1alpha1.ModelGateway {
+	return &v1alpha1.ModelGateway{ObjectMeta: gateway.ObjectMeta, Spec: *c.spec}
+}
+
 // compile returns the previous result for as long as its input stands.
-func (r *gatewayReconciler) compile(ctx context.Context, gateway *v1alpha1.ModelGateway, previous *view) (*compiled, error) {
-	c := &compiled{gateway: gateway.Name, runsPods: gateway.Spec.Type == v1alpha1.GatewaySpillway}
-	var err error
+func (r *gatewayReconciler) compile(ctx context.Context, gateway *v1alpha1.ModelGateway, mounted sets.Set[string], previous *view) (*compiled, error) {
+	c := &compiled{gateway: gateway.Name, mounted: mounted}
 	if previous != nil {
-		c.lastGood, c.children = previous.lastGood, previous.children
+		c.lastGood, c.spec, c.children = previous.lastGood, previous.spec, previous.children
 	} else {
 		c.children = r.kinds.NewSet()
-		if c.lastGood, err = r.readLastGood(ctx, gateway); err != nil {
+		if err := r.readLastGood(ctx, gateway, c); err != nil {
 			return nil, err
 		}
 	}
 
-	var input compiler.Input
-	if input, c.versions, err = readInput(ctx, r.client, gateway, c.lastGood); err != nil {
+	input, versions, err := readInput(ctx, r.client, gateway, c.lastGood)
+	if err != nil {
 		return nil, err
 	}
-	if previous != nil && maps.Equal(previous.versions, c.versions) {
+	if c.versions = versions; previous != nil && maps.Equal(previous.versions, versions) && reflect.DeepEqual(previous.mounted, mounted) {
 		return previous.compiled, nil
 	}
+	input.LastGoodSpec, input.Mounted = c.spec, mounted
 	result := compiler.Compile(input, compiler.Options{})
 	if result.Policy != nil {
-		c.lastGood = result.Policy
+		// The compiler's spec may be part of the gateway, which a status write decodes into.
+		c.lastGood, c.spec = result.Policy, result.Spec.DeepCopy()
 	}
 	if c.objects, err = compiler.Objects(gateway, result, r.images); err != nil {
 		return nil, fmt.Errorf("rendering: %w", err)
@@ -81,17 +94,17 @@ func (r *gatewayReconciler) compile(ctx context.Context, gateway *v1alpha1.Model
 	return c, nil
 }
 
-// readLastGood recovers the policy of an earlier operator from the ConfigMap.
-func (r *gatewayReconciler) readLastGood(ctx context.Context, gateway *v1alpha1.ModelGateway) (*policy.Policy, error) {
+// readLastGood recovers what an earlier operator served from the ConfigMap.
+func (r *gatewayReconciler) readLastGood(ctx context.Context, gateway *v1alpha1.ModelGateway, into *compiled) error {
 	var configMap corev1.ConfigMap
-	if err := r.uncached.Get(ctx, client.ObjectKey{Namespace: gateway.Namespace, Name: workload.Name(gateway)}, &configMap); err != nil {
-		return nil, client.IgnoreNotFound(err)
-	}
-	p, err := workload.BundleIn(&configMap).Open()
+	err := r.uncached.Get(ctx, client.ObjectKey{Namespace: gateway.Namespace, Name: workload.Name(gateway)}, &configMap)
 	if err != nil {
-		log.FromContext(ctx).Info("The ConfigMap holds no last good policy", "cause", err.Error())
+		return client.IgnoreNotFound(err)
 	}
-	return p, nil
+	if into.lastGood, into.spec, err = compiler.LastGoodIn(&configMap); err != nil {
+		log.FromContext(ctx).Info("Could not recover the last good version", "cause", err.Error())
+	}
+	return nil
 }
 
 func (c *compiled) index(result compiler.Result) {

@@ -43,21 +43,22 @@ func (r *gatewayReconciler) Reconcile(ctx context.Context, request reconcile.Req
 		return reconcile.Result{}, nil
 	}
 
-	c, err := r.compile(ctx, gateway, previous)
+	running, err := r.readWorkload(ctx, gateway)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	c, err := r.compile(ctx, gateway, running.mounted(), previous)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	running.expect(c)
 	var applyErr error
 	if c.objects != nil {
-		applyErr = c.children.Sync(ctx, gateway, c.objects)
+		applyErr = c.children.Sync(ctx, c.served(gateway), c.objects)
 	}
 	if apierrors.IsConflict(applyErr) {
 		// The cache is behind a child, whose event is on its way.
 		return reconcile.Result{RequeueAfter: recheckAfter}, nil
-	}
-	running, err := r.readWorkload(ctx, gateway, c)
-	if err != nil {
-		return reconcile.Result{}, err
 	}
 	var nudgeErr error
 	if c.objects != nil && c.children.Applied(c.objects[0]) {

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"spillway/api/v1alpha1"
@@ -35,16 +36,8 @@ type runningWorkload struct {
 	pods []corev1.Pod
 }
 
-func (r *gatewayReconciler) readWorkload(ctx context.Context, gateway *v1alpha1.ModelGateway, c *compiled) (*runningWorkload, error) {
+func (r *gatewayReconciler) readWorkload(ctx context.Context, gateway *v1alpha1.ModelGateway) (*runningWorkload, error) {
 	w := &runningWorkload{}
-	if !c.runsPods {
-		return w, nil
-	}
-	for _, child := range c.objects {
-		if hash, found, _ := unstructured.NestedString(child.Object, "spec", "template", "metadata", "annotations", workload.TemplateAnnotation); found {
-			w.template = hash
-		}
-	}
 	var pods corev1.PodList
 	if err := errors.Join(
 		client.IgnoreNotFound(r.client.Get(ctx, client.ObjectKey{Namespace: gateway.Namespace, Name: workload.Name(gateway)}, &w.deployment)),
@@ -57,6 +50,32 @@ func (r *gatewayReconciler) readWorkload(ctx context.Context, gateway *v1alpha1.
 	})
 	slices.SortFunc(w.pods, func(a, b corev1.Pod) int { return strings.Compare(a.Name, b.Name) })
 	return w, nil
+}
+
+// mounted returns the Secrets that every ready Pod has, or nil with no such Pod.
+func (w *runningWorkload) mounted() (common sets.Set[string]) {
+	for _, pod := range w.pods {
+		switch secrets := workload.SecretsIn(&pod); {
+		case !isReady(&pod):
+		case common == nil:
+			common = secrets
+		default:
+			common = common.Intersection(secrets)
+		}
+	}
+	return common
+}
+
+// expect says what is to run. For a type that runs nothing, any Pods are on their way out.
+func (w *runningWorkload) expect(c *compiled) {
+	if !c.runsPods() {
+		w.pods = nil
+	}
+	for _, child := range c.objects {
+		if hash, found, _ := unstructured.NestedString(child.Object, "spec", "template", "metadata", "annotations", workload.TemplateAnnotation); found {
+			w.template = hash
+		}
+	}
 }
 
 // nudge makes the kubelet refresh a Pod's volumes now, rather than within the next

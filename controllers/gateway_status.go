@@ -18,8 +18,8 @@ func describeGateway(gateway *v1alpha1.ModelGateway, v *view, running *runningWo
 	status.ReadyReplicas = int32(len(v.pods))
 	if v.written {
 		status.PolicyHash, status.URL = v.hash, ""
-		if v.runsPods {
-			status.URL = workload.URL(gateway)
+		if v.runsPods() {
+			status.URL = workload.URL(v.served(gateway))
 		}
 	}
 	status.Unsupported = nil
@@ -33,13 +33,14 @@ func describeGateway(gateway *v1alpha1.ModelGateway, v *view, running *runningWo
 func gatewayReadiness(gateway *v1alpha1.ModelGateway, v *view, running *runningWorkload, applyErr error) readiness {
 	problems := v.problems[objectName{v1alpha1.ModelGatewayKind, gateway.Name}]
 	switch {
-	case len(problems) > 0:
+	// An edit that only waits for new Pods must still tell when they do not come.
+	case len(problems) > 0 && problems[0].Reason != reasonProgressing:
 		return unready(problems, v.holds(v1alpha1.ModelGatewayKind, gateway))
 	case applyErr != nil:
 		return applyFailure(applyErr)
-	case !v.runsPods && len(v.unsupported) > 0:
+	case !v.runsPods() && len(v.unsupported) > 0:
 		return ready(reasonWritten, "The configuration for %s is written. Settings that it cannot honour: %d; see status.unsupported", gateway.Spec.Type, len(v.unsupported))
-	case !v.runsPods:
+	case !v.runsPods():
 		return ready(reasonWritten, "The configuration for %s is written", gateway.Spec.Type)
 	case len(v.pods) == 0 && ptr.Deref(cmp.Or(gateway.Spec.Replicas, running.deployment.Spec.Replicas), 1) == 0:
 		return ready(reasonScaledToZero, "The policy is written, and no Pod is wanted")

@@ -52,14 +52,15 @@ var _ = Describe("A gateway's type", func() {
 		asEnvoyGateway := `{type: EnvoyGateway, envoyGateway: {targetRefs: [{name: llm}]}}`
 		op := runOperator()
 		createUsual(usual...)
+		Eventually(builtIn).Should(HaveLen(5))
 		claude.edit(asEnvoyGateway)
 		Eventually(claude.health).Should(Equal("InProgress CRDMissing"))
+		Expect(builtIn()).To(ConsistOf("configmap/claude-gateway"), "no Pod is left with a policy that it cannot load")
 		Eventually(opus.health).Should(Equal("InProgress GatewayNotReady"))
 
 		kubectl("create", "-f", crd)
 		allBecomeCurrent(usual...)
 		Expect(retries()).To(Equal("2"))
-		Eventually(builtIn).Should(ConsistOf("configmap/claude-gateway"))
 
 		By("repairing drift")
 		kubectl("patch", trafficPolicy, "-n", namespace, "--type=merge", "-p", `{"spec":{"retry":{"numRetries":9}}}`)

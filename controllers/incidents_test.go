@@ -65,6 +65,17 @@ var _ = Describe("An incident", func() {
 		}
 	})
 
+	It("on all models shows on every step, and says so", func() {
+		id := page.Open(fakestatus.Incident{Title: "Elevated errors across all models", Impact: "major"})
+		for _, chain := range []ref{opus, haiku} {
+			Eventually(current[v1alpha1.FallbackChain](chain.name)).Should(HaveField("Status", And(
+				HaveField("IncidentSummary", "major: Elevated errors across all models"),
+				HaveField("Incidents", ConsistOf(And(HaveField("AllModels", true), HaveField("Models", BeEmpty())))),
+				HaveField("Steps", HaveEach(HaveField("Incident", id))),
+			)))
+		}
+	})
+
 	It("is Unknown, and not over, while the page cannot be read", func() {
 		id := page.Open(onOpus)
 		Eventually(incident).Should(HavePrefix("True"))

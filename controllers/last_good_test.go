@@ -6,7 +6,10 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+
+	"spillway/api/v1alpha1"
 )
 
 var _ = Describe("A broken edit", func() {
@@ -55,6 +58,21 @@ var _ = Describe("A broken edit", func() {
 		anthropic.delete()
 		Eventually(policyOf("claude")).Should(HaveField("Providers", BeEmpty()))
 		Eventually(claude.health).Should(Equal("InProgress ReferenceNotFound"))
+	})
+
+	It("to a gateway leaves all that it runs as it was, also under a new operator", func() {
+		allBecomeCurrent(haiku)
+		deployment, service := await[appsv1.Deployment]("claude-gateway"), await[corev1.Service]("claude-gateway")
+		claude.edit(`{provider: misspelt, type: LiteLLM, service: {port: 81}}`)
+		Eventually(claude.condition("Reconciling")).Should(HaveSuffix("The last good version is still in use"))
+
+		op.stop()
+		runOperator()
+		haiku.edit(`{stickyFor: 1m}`)
+		Eventually(haiku.health).Should(Equal("Current Serving"))
+		Expect(await[appsv1.Deployment]("claude-gateway")).To(Equal(deployment))
+		Expect(await[corev1.Service]("claude-gateway")).To(Equal(service))
+		Expect(await[v1alpha1.ModelGateway]("claude").Status.URL).To(HaveSuffix(".svc"))
 	})
 
 	It("to spec.gateway keeps the chain where it was, until that gateway exists", func() {

@@ -18,7 +18,7 @@ const (
 	reasonWritten           = "Written"
 	reasonAccepted          = "Accepted"
 	reasonScaledToZero      = "ScaledToZero"
-	reasonProgressing       = "Progressing"
+	reasonProgressing       = compiler.ReasonProgressing
 	reasonGatewayNotReady   = "GatewayNotReady"
 	reasonNoReadyPods       = "NoReadyPods"
 	reasonPodUnreachable    = "PodUnreachable"

@@ -25,7 +25,7 @@ const (
 const (
 	// silenceLimit is how long Claude Code and the official SDKs wait for a byte.
 	silenceLimit = 5 * time.Minute
-	// pingLimit is how long Claude Code waits on pings alone.
+	// pingLimit is how long Claude Code waits on pings alone, with its default settings.
 	pingLimit = 10 * time.Minute
 )
 
@@ -112,7 +112,8 @@ func adviseWaits(p *policy.Policy) []Problem {
 				"clients give up after 5m of silence, and ModelGateway %q sends nothing for %s; set its keepAliveAfter to 4m or less", p.Gateway.Name, p.Gateway.KeepAliveAfter))
 		case watchdog.MaxWait.Std() > pingLimit:
 			warnings = append(warnings, key.problem("spec.maxWait", ReasonClientsGiveUp,
-				"Claude Code gives up on a request after about 10m, and one that does not stream after 5m; with 4m and whenExpired: HandBack, clients outlast longer outages by retrying"))
+				"Claude Code gives up on a request after about 10m unless it has the variables of ConfigMap %q; give its workloads those, or use 4m and whenExpired: HandBack, with which clients outlast longer outages by retrying",
+				p.Gateway.Name+clientsSuffix))
 		}
 	}
 	return warnings

@@ -91,9 +91,8 @@ func (l *linker) checkChain(object *v1alpha1.FallbackChain, chain *policy.Chain)
 			problems = append(problems, key.missing(field, v1alpha1.RetryBudgetKind, name))
 		}
 	}
-	if len(spec.Match.Callers) > 0 && l.gateway.CallersSecret == "" && l.target.runsGateway {
-		problems = append(problems, key.problem("spec.match.callers", ReasonClientAuthRequired,
-			"ModelGateway %q cannot tell callers apart; set its spec.clientAuth.secretRef", l.Gateway.Name))
+	if len(spec.Match.Callers) > 0 {
+		problems = l.checkCallersKnown(key)
 	}
 	for i, step := range spec.Steps {
 		// The gateway answers for its own provider, and a disabled step needs none.

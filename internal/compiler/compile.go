@@ -7,7 +7,10 @@ package compiler
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
@@ -26,6 +29,11 @@ type Input struct {
 	Watchdogs    []v1alpha1.Watchdog
 	// LastGood is the Policy of this gateway's previous Result, or nil.
 	LastGood *policy.Policy
+	// LastGoodSpec is that Result's Spec. Only a caller of Objects needs to pass it.
+	LastGoodSpec *v1alpha1.ModelGatewaySpec
+	// Mounted are the Secrets that every ready Pod has, or nil with no such Pod. An
+	// edit that needs another waits for the Pods that will.
+	Mounted sets.Set[string]
 }
 
 // Options describe where the result will run.
@@ -39,6 +47,8 @@ type Result struct {
 	// Policy is nil when nothing can be served. Problems then says why, and what
 	// was written before is best left alone.
 	Policy *policy.Policy
+	// Spec is the version of the gateway that serves Policy.
+	Spec *v1alpha1.ModelGatewaySpec
 	// Bundle holds Policy for every type of gateway, so that it can come back as
 	// LastGood. Only type Spillway has Envoy's files in it.
 	Bundle policy.Bundle
@@ -66,7 +76,7 @@ func Compile(in Input, opts Options) Result {
 	}
 	if result.Policy != nil {
 		result.Secrets = c.secrets(result.Policy)
-		result.Warnings = append(result.Warnings, advise(result.Policy, c.target)...)
+		result.Warnings = append(result.Warnings, advise(result.Policy, targetOf(result.Spec))...)
 	}
 	sortProblems(result.Problems)
 	sortProblems(result.Warnings)
@@ -93,30 +103,17 @@ func Check(in Input) []Problem {
 
 // build compiles and renders, with the edits to the held objects left out.
 func (c *compilation) build(held map[objectKey]Problem) (Result, error) {
-	var result Result
-	result.Policy, result.Problems = c.link(held)
+	result := c.link(held)
 	if result.Policy == nil {
 		return result, nil
 	}
-	out, err := c.target.translate(result.Policy, c.opts)
+	out, err := targetOf(result.Spec).translate(result.Policy, c.opts)
 	if err != nil {
-		return result, fmt.Errorf("writing the configuration for %s: %w", c.Gateway.Spec.Type, err)
+		return result, fmt.Errorf("writing the configuration for %s: %w", result.Spec.Type, err)
 	}
-	result.Files, result.Unsupported = out.files, append(c.unusedPodSettings(), out.unsupported...)
+	result.Files = map[string]string{specFile: encode(result.Spec)}
+	maps.Copy(result.Files, out.files)
+	result.Unsupported = append(unusedPodSettings(c.Gateway.Name, result.Spec), out.unsupported...)
 	result.Bundle, err = policy.Seal(result.Policy, out.clusters, out.routes)
 	return result, err
-}
-
-// secrets has those of unused providers too. Pods restart to mount a new Secret,
-// and that should not happen when a chain starts to use a provider in an outage.
-func (c *compilation) secrets(p *policy.Policy) []string {
-	names := []string{p.Gateway.CallersSecret}
-	for _, provider := range p.Providers {
-		names = append(names, provider.Auth.Secret)
-	}
-	for _, provider := range c.providers {
-		names = append(names, compileAuth(provider.Spec.Auth).Secret)
-	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 }

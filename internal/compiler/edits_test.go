@@ -7,10 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"spillway/internal/compiler"
 	"spillway/internal/policy"
+	"spillway/internal/render/workload"
 )
 
 const (
@@ -54,6 +58,11 @@ func TestEdits(t *testing.T) {
 		"a gateway's typo":       {[]specs{{gateway: "{provider: typo}"}}, allServed, "g spec.provider ReferenceNotFound?"},
 		"a gateway's bad label":  {[]specs{{gateway: "{provider: b, pod: {labels: {a: 'b c'}}}"}}, allServed, "g spec.pod.labels Invalid"},
 		"a request over a limit": {[]specs{{gateway: "{provider: a, pod: {resources: {requests: {cpu: 2}, limits: {cpu: 1}}}}"}}, allServed, "g spec.pod.resources.requests.cpu Invalid"},
+		"a bad toleration":       {[]specs{{gateway: "{provider: a, pod: {tolerations: [{key: 'b c'}]}}"}}, allServed, "g spec.pod.tolerations[0] Invalid"},
+		"a stored key comes with a gateway's broken edit": {
+			[]specs{{providerA: storedKey, gateway: "{provider: a, clientAuth: {anonymous: {}}, pod: {labels: {a: 'b c'}}}"}},
+			allServed, "g spec.pod.labels Invalid; a spec.auth DependencyNotReady?",
+		},
 		"the gateway's provider is deleted": {
 			[]specs{{providerA: ""}}, "(a); opus: (a)+few b+few ~long; other: (a)", "g spec.provider ReferenceNotFound?",
 		},
@@ -131,6 +140,50 @@ func TestABrokenEditNeverLeavesAGatewayMoreOpen(t *testing.T) {
 		w.apply(specs{providerA: storedKey, gateway: "{provider: a" + tc.before})
 		g := w.apply(specs{gateway: tc.after}).Policy.Gateway
 		expect(t, tc.before+" to "+tc.after, fmt.Sprint(g.Anonymous, " ", g.CallersSecret), tc.want)
+	}
+}
+
+func TestABrokenEditToAGatewayChangesNoObject(t *testing.T) {
+	const liteLLM = "{provider: b, type: LiteLLM}"
+	for _, tc := range []struct{ good, broken string }{
+		{"{provider: a}", "{provider: typo, type: LiteLLM}"},
+		{"{provider: a}", "{provider: typo, replicas: 0, service: {type: LoadBalancer}, tls: {secretRef: {name: c}}}"},
+		{"{provider: a}", "{provider: a, pod: {labels: {a: 'b c'}}}"},
+		{liteLLM, "{provider: b}"},
+	} {
+		w := newWorld(t)
+		objects := func(edits specs) []*unstructured.Unstructured {
+			result := w.apply(edits)
+			objects, err := compiler.Objects(w.input().Gateway, result, workload.DefaultImages())
+			if err != nil {
+				t.Fatal(err)
+			}
+			return objects
+		}
+		before := objects(specs{gateway: tc.good, providerA: passthrough, providerB: storedKey})
+		if diff := cmp.Diff(before, objects(specs{gateway: tc.broken})); diff != "" {
+			t.Errorf("from %s to %s:\n%s", tc.good, tc.broken, diff)
+		}
+	}
+}
+
+func TestNamesStayText(t *testing.T) {
+	for name, legal := range map[string]bool{
+		"~": true, "no": true, "1e3": true, "0x1F": true, "1_000": true, ".inf": true, "2026-01-01": true, "12:30": true, "=": true,
+		"#a": true, "&a": true, "!!a": true, `{"a":'b'}`: true, `a\n`: true, "---": true, "./model": true,
+		"<<": false, "a\x7f": false, "a\u0085b": false, "a\nb": false,
+	} {
+		w := newWorld(t)
+		w.apply(baseline())
+		edits := specs{providerA: fmt.Sprintf(`{type: Anthropic, auth: {passthrough: {}}, modelNames: {%+q: %+[1]q}}`, name)}
+		if legal || name == "<<" {
+			edits[opus] = fmt.Sprintf(`{gateway: g, match: {models: [%q], headers: [{name: h, value: %[1]q}]}, steps: [{model: %[1]q}]}`, name)
+		}
+		result := w.apply(edits)
+		if diff := cmp.Diff(result.Policy, w.last, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%q does not come back from the ConfigMap:\n%s", name, diff)
+		}
+		expect(t, name, brief(result.Problems), map[bool]string{false: "a spec.modelNames Invalid"}[legal])
 	}
 }
 

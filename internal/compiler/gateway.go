@@ -1,30 +1,42 @@
 package compiler
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 )
 
-// linkGateway sets l.gateway, and reports whether that is a good version.
+// linkGateway picks the version of the gateway to serve, and reports whether there is a good one.
 func (l *linker) linkGateway() bool {
-	current := compileGateway(l.Gateway)
-	l.gateway = current
-	if l.accept(l.gatewayKey(), append(l.checkProvider(l.gatewayKey(), "spec.provider", current.Provider), l.checkPod()...)) {
+	key, current := l.gatewayKey(), compileGateway(l.Gateway)
+	l.use(current, &l.Gateway.Spec)
+	if l.accept(key, slices.Concat(l.checkProvider(key, "spec.provider", current.Provider), l.checkPod(), l.checkCallersMounted())) {
 		return true
 	}
-	last := lastGoodOf(l.Gateway, l.lastGateway)
-	if last == nil {
+	if l.lastGateway == nil {
 		return false
 	}
-	l.gateway = *last
+	last := *l.lastGateway
 	// A broken edit must not leave the gateway open to callers that it meant to shut out.
-	if last.Anonymous || current.CallersSecret != "" {
-		l.gateway.Anonymous, l.gateway.CallersSecret = current.Anonymous, current.CallersSecret
+	if last.Anonymous || current.CallersSecret != "" && !l.unmounted(current.CallersSecret) {
+		last.Anonymous, last.CallersSecret = current.Anonymous, current.CallersSecret
+	}
+	if slices.ContainsFunc(l.problems, func(p Problem) bool { return p.Kind == key.kind && p.Reason != ReasonProgressing }) {
+		l.use(last, cmp.Or(l.LastGoodSpec, l.spec))
+	} else {
+		// The edit only waits for new Pods, which may need its settings to start.
+		l.use(last, l.spec)
 	}
 	return true
+}
+
+// use also forgets what was found of providers, since that depends on the gateway.
+func (l *linker) use(gateway policy.Gateway, spec *v1alpha1.ModelGatewaySpec) {
+	l.gateway, l.spec, l.target = gateway, spec, targetOf(spec)
+	l.resolved = map[string]*policy.Provider{}
+	l.problems = slices.DeleteFunc(l.problems, func(p Problem) bool { return p.Kind == v1alpha1.ModelProviderKind })
 }
 
 func compileGateway(object *v1alpha1.ModelGateway) policy.Gateway {
@@ -42,15 +54,6 @@ func compileGateway(object *v1alpha1.ModelGateway) policy.Gateway {
 		gateway.Anonymous = auth.Anonymous != nil
 	}
 	return gateway
-}
-
-// mayUse is false for a stored credential on a gateway that does not say who may spend it.
-func (l *linker) mayUse(provider *policy.Provider) bool {
-	return provider.Auth.Kind == policy.Passthrough || !l.target.runsGateway || l.gateway.Anonymous || l.gateway.CallersSecret != ""
-}
-
-func (l *linker) clientAuthFix() string {
-	return fmt.Sprintf("so ModelGateway %q must say who may spend it: set its spec.clientAuth to secretRef, or to anonymous: {}", l.Gateway.Name)
 }
 
 func duration(d v1alpha1.Duration) policy.Duration { return policy.Duration(d.Std()) }

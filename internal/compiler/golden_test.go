@@ -70,6 +70,7 @@ func describe(t *testing.T, gateway *v1alpha1.ModelGateway, result compiler.Resu
 		} else if !ownGateway {
 			delete(content, "policy.yaml")
 		}
+		delete(content, "gateway.json")
 		text, err := yaml.Marshal(content)
 		if err != nil {
 			t.Fatal(err)

@@ -2,7 +2,6 @@ package compiler
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -53,8 +52,8 @@ func (c *compilation) edits(whole *policy.Policy) []edit {
 		edits = append(edits, e)
 	}
 
-	if last := lastGoodOf(c.Gateway, c.lastGateway); last != nil && !reflect.DeepEqual(last, &whole.Gateway) {
-		add(c.gatewayKey(), encodedSize(&whole.Gateway)-encodedSize(last), policy.Step{Provider: whole.Gateway.Provider, Budget: policy.DefaultBudget})
+	if c.lastGateway != nil && !reflect.DeepEqual(c.lastGateway, &whole.Gateway) {
+		add(c.gatewayKey(), encodedSize(&c.Gateway.Spec)-encodedSize(c.LastGoodSpec), policy.Step{Provider: whole.Gateway.Provider, Budget: policy.DefaultBudget})
 	}
 	for _, chain := range whole.Chains {
 		if last := lastGoodOf(c.chains[chain.Name], c.lastChains[chain.Name]); !reflect.DeepEqual(last, &chain) {
@@ -72,7 +71,4 @@ func (c *compilation) edits(whole *policy.Policy) []edit {
 	return edits
 }
 
-func encodedSize[T policy.Gateway | policy.Chain | policy.Provider](entry *T) int {
-	text, _ := json.Marshal(entry) // plain data cannot fail
-	return len(text)
-}
+func encodedSize[T entry](e *T) int { return len(encode(e)) }

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -15,16 +16,20 @@ type linker struct {
 	// held are the objects whose current version must be left out, and why.
 	held map[objectKey]Problem
 
+	// gateway, spec and target are of the version of the gateway to serve.
 	gateway policy.Gateway
+	spec    *v1alpha1.ModelGatewaySpec
+	target  target
+
 	// resolved has nil for a provider with no version to serve.
 	resolved map[string]*policy.Provider
 	problems []Problem
 }
 
-// link returns a nil policy when the gateway has no good version. Its chains are
+// link gives no Policy when the gateway has no good version. Its chains are
 // checked even then, so that one run shows every problem.
-func (c *compilation) link(held map[objectKey]Problem) (*policy.Policy, []Problem) {
-	l := &linker{compilation: c, held: held, resolved: map[string]*policy.Provider{}}
+func (c *compilation) link(held map[objectKey]Problem) Result {
+	l := &linker{compilation: c, held: held}
 	servable := l.linkGateway()
 	p := &policy.Policy{Gateway: l.gateway}
 	for _, name := range slices.Sorted(maps.Keys(c.chains)) {
@@ -33,10 +38,10 @@ func (c *compilation) link(held map[objectKey]Problem) (*policy.Policy, []Proble
 		}
 	}
 	if !servable {
-		return nil, l.problems
+		return Result{Problems: l.problems}
 	}
 	l.addUsed(p)
-	return p, l.problems
+	return Result{Policy: p, Spec: l.spec, Problems: l.problems}
 }
 
 // accept records an object's problems, and reports whether it has none.
@@ -63,10 +68,12 @@ func (l *linker) checkProvider(from objectKey, field, name string) []Problem {
 	switch provider := l.provider(name); {
 	case l.providers[name] == nil:
 		return []Problem{from.missing(field, v1alpha1.ModelProviderKind, name)}
+	case provider == nil && l.unmounted(secretOf(l.providers[name])):
+		return []Problem{from.awaitingPods(field, secretOf(l.providers[name]))}
 	case provider == nil:
 		return []Problem{from.waiting(field, ReasonDependencyNotReady, "ModelProvider %q has a problem of its own to fix first", name)}
 	case !l.mayUse(provider):
-		return []Problem{from.problem(field, ReasonClientAuthRequired, "ModelProvider %q has a stored credential, %s", name, l.clientAuthFix())}
+		return []Problem{l.spendersUnknown(from, field, fmt.Sprintf("ModelProvider %q has", name))}
 	}
 	return nil
 }

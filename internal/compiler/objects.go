@@ -20,7 +20,8 @@ func Objects(gateway *v1alpha1.ModelGateway, result Result, images workload.Imag
 	if result.Policy == nil {
 		return nil, nil
 	}
-	configurations, err := targetOf(gateway).objects(gateway, &result, images)
+	served := &v1alpha1.ModelGateway{ObjectMeta: gateway.ObjectMeta, Spec: *result.Spec}
+	configurations, err := targetOf(result.Spec).objects(served, &result, images)
 	if err != nil {
 		return nil, err
 	}
@@ -35,8 +36,10 @@ func Objects(gateway *v1alpha1.ModelGateway, result Result, images workload.Imag
 	return objects, nil
 }
 
+const clientsSuffix = "-clients"
+
 // ClientsName is the name of the ConfigMap for the envFrom of a gateway's callers.
-func ClientsName(gateway *v1alpha1.ModelGateway) string { return gateway.Name + "-clients" }
+func ClientsName(gateway *v1alpha1.ModelGateway) string { return gateway.Name + clientsSuffix }
 
 func configMap(gateway *v1alpha1.ModelGateway, name string, data map[string]string) *corev1ac.ConfigMapApplyConfiguration {
 	return corev1ac.ConfigMap(name, gateway.Namespace).WithLabels(workload.Labels(gateway)).WithData(data)

@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"fmt"
 	"reflect"
 
 	corev1 "k8s.io/api/core/v1"
@@ -14,15 +15,15 @@ import (
 
 // checkPod finds what the CRD lets through, but the API server would refuse in
 // the Deployment or the Service.
-func (c *compilation) checkPod() []Problem {
-	if !c.target.runsGateway {
+func (l *linker) checkPod() []Problem {
+	if !l.target.runsGateway {
 		return nil
 	}
-	spec := &c.Gateway.Spec
+	spec := l.spec
 	var problems []Problem
 	syntax := func(path, rule string, errs field.ErrorList) {
 		if len(errs) > 0 {
-			problems = append(problems, c.gatewayKey().problem(path, ReasonInvalid, "%s", rule))
+			problems = append(problems, l.gatewayKey().problem(path, ReasonInvalid, "%s", rule))
 		}
 	}
 	const keys = "each key must be a name of at most 63 letters, digits, -, _ and ., perhaps after a domain and /"
@@ -31,10 +32,13 @@ func (c *compilation) checkPod() []Problem {
 	syntax("spec.pod.annotations", keys, apivalidation.ValidateAnnotations(spec.Pod.Annotations, nil))
 	syntax("spec.pod.labels", labels, metavalidation.ValidateLabels(spec.Pod.Labels, nil))
 	syntax("spec.pod.nodeSelector", labels, metavalidation.ValidateLabels(spec.Pod.NodeSelector, nil))
+	for i, t := range spec.Pod.Tolerations {
+		syntax(fmt.Sprintf("spec.pod.tolerations[%d]", i), labels, metavalidation.ValidateLabels(map[string]string{t.Key: t.Value}, nil))
+	}
 
 	withinLimit := func(path string, request, limit *resource.Quantity) {
 		if request != nil && limit != nil && request.Cmp(*limit) > 0 {
-			problems = append(problems, c.gatewayKey().problem(path, ReasonInvalid, "must not be more than its limit"))
+			problems = append(problems, l.gatewayKey().problem(path, ReasonInvalid, "must not be more than its limit"))
 		}
 	}
 	resources := func(path string, r v1alpha1.Resources) {
@@ -47,16 +51,15 @@ func (c *compilation) checkPod() []Problem {
 }
 
 // unusedPodSettings are those of a type that runs no Pods.
-func (c *compilation) unusedPodSettings() []v1alpha1.UnsupportedSetting {
-	if c.target.runsGateway {
+func unusedPodSettings(gateway string, spec *v1alpha1.ModelGatewaySpec) []v1alpha1.UnsupportedSetting {
+	if targetOf(spec).runsGateway {
 		return nil
 	}
-	spec := &c.Gateway.Spec
 	var unused []v1alpha1.UnsupportedSetting
 	add := func(path string, set bool) {
 		if set {
 			unused = append(unused, v1alpha1.UnsupportedSetting{
-				Kind: v1alpha1.ModelGatewayKind, Name: c.Gateway.Name, Field: path,
+				Kind: v1alpha1.ModelGatewayKind, Name: gateway, Field: path,
 				Message: "type " + string(spec.Type) + " runs no Pods, so this has no effect",
 			})
 		}

@@ -28,6 +28,7 @@ const (
 	ReasonInvalid            = "Invalid"
 	ReasonNotFound           = "ReferenceNotFound"
 	ReasonDependencyNotReady = "DependencyNotReady"
+	ReasonProgressing        = "Progressing"
 	ReasonClientAuthRequired = "ClientAuthRequired"
 	ReasonMixedProtocols     = "MixedProtocols"
 	ReasonTooLarge           = "PolicyTooLarge"

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
@@ -47,7 +48,8 @@ func TestProperties(t *testing.T) {
 	w := newWorld(t)
 	w.apply(specs{gateway: "{provider: a}", providerA: passthrough})
 	for i := 0; i < 400 && !t.Failed(); i++ {
-		before := w.last
+		before, specBefore := w.last, w.lastSpec
+		w.mounted = []sets.Set[string]{nil, {}, sets.New("keys", "s")}[r.IntN(3)]
 		result := w.apply(randomEdit(r))
 		checkWhole(t, w, result)
 
@@ -56,7 +58,7 @@ func TestProperties(t *testing.T) {
 		if !reflect.DeepEqual(in, w.input()) {
 			t.Error("Compile changed its input")
 		}
-		in.LastGood = before
+		in.LastGood, in.LastGoodSpec = before, specBefore
 		in.Providers, in.Chains = shuffled(r, in.Providers), shuffled(r, in.Chains)
 		in.Budgets, in.Watchdogs = shuffled(r, in.Budgets), shuffled(r, in.Watchdogs)
 		if diff := cmp.Diff(result, compiler.Compile(in, compiler.Options{})); diff != "" {

@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,7 +16,10 @@ func (l *linker) linkProvider(object *v1alpha1.ModelProvider) *policy.Provider {
 	last := lastGoodOf(object, l.lastProviders[object.Name])
 	// Here the edit at fault is the provider's, so its chains are not stalled for it.
 	if last != nil && l.mayUse(last) && !l.mayUse(&current) {
-		problems = append(problems, key.problem("spec.auth", ReasonClientAuthRequired, "this is a stored credential, %s", l.clientAuthFix()))
+		problems = append(problems, l.spendersUnknown(key, "spec.auth", "this is"))
+	}
+	if secret := current.Auth.Secret; l.unmounted(secret) && (last == nil || last.Auth.Secret != secret) {
+		problems = append(problems, key.awaitingPods("spec.auth.apiKey.secretRef", secret))
 	}
 	if l.accept(key, problems) {
 		return &current
@@ -59,7 +63,18 @@ func compileProvider(object *v1alpha1.ModelProvider) (policy.Provider, []Problem
 	if provider.CABundle, err = cleanCertificates(spec.CABundle); err != nil {
 		problems = append(problems, key.problem("spec.caBundle", ReasonInvalid, "%v", err))
 	}
+	for _, name := range slices.Sorted(maps.Keys(spec.ModelNames)) {
+		if !isModelName(name) || !isModelName(spec.ModelNames[name]) {
+			return provider, append(problems, key.problem("spec.modelNames", ReasonInvalid, "%q and its value must be models' names, in ASCII with no spaces", name))
+		}
+	}
 	return provider, problems
+}
+
+// isModelName keeps out what YAML cannot carry, which would make the whole policy
+// unreadable: a control character, or its merge key.
+func isModelName(name string) bool {
+	return name != "<<" && !strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' })
 }
 
 func compileAuth(auth v1alpha1.ProviderAuth) policy.Auth {

@@ -1,6 +1,8 @@
 package compiler
 
 import (
+	"cmp"
+
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 	"spillway/internal/render/workload"
@@ -11,6 +13,10 @@ var targets = map[v1alpha1.GatewayType]target{
 	v1alpha1.GatewayLiteLLM:      liteLLM,
 	v1alpha1.GatewayEnvoyGateway: envoyGateway,
 	v1alpha1.GatewayClaudeCode:   claudeCode,
+}
+
+func targetOf(spec *v1alpha1.ModelGatewaySpec) target {
+	return targets[cmp.Or(spec.Type, v1alpha1.GatewaySpillway)]
 }
 
 // target is one type of gateway.

@@ -16,7 +16,10 @@ var spillway = target{
 	},
 	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) ([]any, error) {
 		w, err := workload.Render(gateway, result.Secrets, result.Bundle, images)
+		if err != nil {
+			return nil, err
+		}
 		env := configMap(gateway, ClientsName(gateway), clients.Env(result.Policy, workload.URL(gateway)))
-		return []any{w.ConfigMap, w.Deployment, w.Service, w.PodDisruptionBudget, env}, err
+		return []any{w.ConfigMap.WithData(result.Files), w.Deployment, w.Service, w.PodDisruptionBudget, env}, nil
 	},
 }

@@ -47,3 +47,11 @@ func TestOtherTypesSayWhatTheyLeaveOut(t *testing.T) {
 		}
 	}
 }
+
+func TestClaudeCodeCallsNoOneOnceItsProviderIsDeleted(t *testing.T) {
+	w := newWorld(t)
+	w.apply(specs{gateway: "{provider: a, type: ClaudeCode}", providerA: relay("https://r")})
+	if text := w.apply(specs{providerA: ""}).Files["settings.json"]; !strings.Contains(text, `"ANTHROPIC_BASE_URL": "https://no-provider.invalid"`) {
+		t.Errorf("it would call its default endpoint:\n%s", text)
+	}
+}

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
@@ -39,8 +41,11 @@ type world struct {
 	t     testing.TB
 	specs specs
 	// lives counts how often each object has been created.
-	lives map[string]int
-	last  *policy.Policy
+	lives    map[string]int
+	last     *policy.Policy
+	lastSpec *v1alpha1.ModelGatewaySpec
+	// mounted is what ready Pods have. It starts as nil, for no Pods.
+	mounted sets.Set[string]
 }
 
 func newWorld(t testing.TB) *world { return &world{t: t, specs: specs{}, lives: map[string]int{}} }
@@ -60,11 +65,14 @@ func (w *world) apply(edits specs) compiler.Result {
 	result := compiler.Compile(w.input(), compiler.Options{})
 	if result.Policy != nil {
 		// The operator has the last good policy as text alone.
-		last, err := result.Bundle.Open()
-		if err != nil {
+		configMap := &corev1.ConfigMap{Data: map[string]string{
+			policy.PolicyFile: string(result.Bundle.Policy), policy.ClustersFile: string(result.Bundle.Clusters), policy.RoutesFile: string(result.Bundle.Routes),
+		}}
+		maps.Copy(configMap.Data, result.Files)
+		var err error
+		if w.last, w.lastSpec, err = compiler.LastGoodIn(configMap); err != nil {
 			w.t.Fatal(err)
 		}
-		w.last = last
 	}
 	return result
 }
@@ -78,7 +86,8 @@ func (w *world) input() compiler.Input {
 	}
 	in := parse(w.t, text.String(), "g")
 	uid := func(kind, name string) types.UID { return types.UID(fmt.Sprintf("%036d", w.lives[kind+"/"+name])) }
-	in.Gateway.UID, in.LastGood = uid(v1alpha1.ModelGatewayKind, "g"), w.last
+	in.Gateway.UID = uid(v1alpha1.ModelGatewayKind, "g")
+	in.LastGood, in.LastGoodSpec, in.Mounted = w.last, w.lastSpec, w.mounted
 	for i, p := range in.Providers {
 		in.Providers[i].UID = uid(p.Kind, p.Name)
 	}

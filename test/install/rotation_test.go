@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
+	"strings"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -75,6 +76,19 @@ var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
 				return calls[len(calls)-16:]
 			}).Should(HaveEach(HaveField("Key()", "new-key")))
 			s.provider.Set("*", fakeprovider.RequireKey("new-key"), pacedAnswer)
+		})
+	})
+
+	It("fails no request while its keys and tokens move to Secrets of other names", func(ctx SpecContext) {
+		s.writeSecret(ctx, namespace, "anthropic-2", map[string]string{"key": "new-key"})
+		s.writeSecret(ctx, namespace, "callers-2", map[string]string{"team": callerKey})
+		underTraffic(ctx, url, trusting(first), func() {
+			s.patch(ctx, namespace, theProvider, `{"auth": {"apiKey": {"secretRef": {"name": "anthropic-2"}}}}`)
+			s.patch(ctx, namespace, theGateway, `{"clientAuth": {"secretRef": {"name": "callers-2"}}}`)
+			Eventually(func() []string {
+				return strings.Fields(s.kubectl(ctx, "get pods --output=jsonpath={..secretName} --namespace", namespace))
+			}).Should(And(HaveLen(2*3), HaveEach(BeElementOf("listener", "anthropic-2", "callers-2"))))
+			s.settle(ctx, namespace)
 		})
 	})
 

@@ -3,6 +3,7 @@ package children
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -51,8 +52,9 @@ type record struct {
 // NewSet returns a Set that has applied nothing yet.
 func (k *Kinds) NewSet() *Set { return &Set{kinds: k} }
 
-// Sync applies desired in order, stopping at the first failure, and then deletes
-// the gateway's other children. It keeps desired, which must not change afterwards.
+// Sync applies desired in order, stopping at the first failure. Once the first, the
+// policy, is stored, it deletes the gateway's other children in any case: Pods of an
+// earlier type could no longer load it. It keeps desired, which must not change afterwards.
 func (s *Set) Sync(ctx context.Context, gateway *v1alpha1.ModelGateway, desired []*unstructured.Unstructured) error {
 	if s.applied == nil {
 		// An earlier operator may have left children of any kind.
@@ -61,12 +63,16 @@ func (s *Set) Sync(ctx context.Context, gateway *v1alpha1.ModelGateway, desired 
 		}
 		s.applied = map[id]record{}
 	}
-	for _, child := range desired {
-		if err := s.sync(ctx, gateway, child); err != nil {
-			return err
+	if err := s.sync(ctx, gateway, desired[0]); err != nil {
+		return err
+	}
+	var err error
+	for _, child := range desired[1:] {
+		if err = s.sync(ctx, gateway, child); err != nil {
+			break
 		}
 	}
-	return s.prune(ctx, gateway, desired)
+	return errors.Join(err, s.prune(ctx, gateway, desired))
 }
 
 // Applied reports whether child is the version that was last applied.

@@ -23,3 +23,9 @@ func endpointEnv(provider *policy.Provider) map[string]string {
 	}
 	return env
 }
+
+// nowhereEnv is for want of a provider. With no address, Claude Code would send its
+// prompts, and a key that is meant for a relay, to Anthropic.
+func nowhereEnv() map[string]string {
+	return map[string]string{"ANTHROPIC_BASE_URL": "https://no-provider.invalid"}
+}

@@ -68,7 +68,7 @@ func (s Settings) JSON() (string, error) {
 // provider and one list of fallbacks, so one chain is used.
 func Render(p *policy.Policy) (Settings, []v1alpha1.UnsupportedSetting) {
 	gaps := setting.Check(p, "Claude Code", support)
-	s := Settings{Env: map[string]string{}}
+	s := Settings{Env: nowhereEnv()}
 	provider, found := policy.Find(p.Providers, p.Gateway.Provider)
 	if !found {
 		return s, gaps.List()

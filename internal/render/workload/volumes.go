@@ -3,7 +3,10 @@ package workload
 import (
 	"path"
 	"slices"
+	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	corev1ac "k8s.io/client-go/applyconfigurations/core/v1"
 
 	"spillway/api/v1alpha1"
@@ -17,7 +20,10 @@ const (
 	socketDir  = "/run/spillway"
 )
 
-const socketVolume = "sockets"
+const (
+	socketVolume       = "sockets"
+	secretVolumePrefix = "secret-"
+)
 
 type mount struct {
 	volume *corev1ac.VolumeApplyConfiguration
@@ -48,18 +54,24 @@ func mountsOf(gateway *v1alpha1.ModelGateway, secrets []string) []mount {
 		})
 	}
 
-	secrets = slices.Clone(secrets)
-	if auth := gateway.Spec.ClientAuth; auth != nil && auth.SecretRef != nil {
-		secrets = append(secrets, auth.SecretRef.Name)
-	}
-	slices.Sort(secrets)
-	for _, name := range slices.Compact(secrets) {
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(secrets))) {
 		mounts = append(mounts, mount{
 			// A Secret's name can be too long for a volume's, and have dots.
-			corev1ac.Volume().WithName("secret-" + shortHash([]byte(name))).
+			corev1ac.Volume().WithName(secretVolumePrefix + shortHash([]byte(name))).
 				WithSecret(corev1ac.SecretVolumeSource().WithSecretName(name).WithOptional(true)),
 			path.Join(secretsDir, name),
 		})
 	}
 	return mounts
+}
+
+// SecretsIn returns the Secrets in which a gateway Pod can look for keys and tokens.
+func SecretsIn(pod *corev1.Pod) sets.Set[string] {
+	secrets := sets.New[string]()
+	for _, volume := range pod.Spec.Volumes {
+		if volume.Secret != nil && strings.HasPrefix(volume.Name, secretVolumePrefix) {
+			secrets.Insert(volume.Secret.SecretName)
+		}
+	}
+	return secrets
 }

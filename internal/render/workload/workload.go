@@ -44,7 +44,7 @@ type Objects struct {
 }
 
 // Render returns the objects for a gateway that has its defaults applied. Its
-// Pods mount the named Secrets, in any order, and those that its spec names. Only
+// Pods mount the named Secrets, in any order, and that of its certificate. Only
 // the ConfigMap depends on the bundle, so a policy edit never replaces a Pod.
 func Render(gateway *v1alpha1.ModelGateway, secrets []string, bundle policy.Bundle, images Images) (Objects, error) {
 	deployment, err := deployment(gateway, secrets, images)

@@ -23,7 +23,6 @@ import (
 const everySetting = `
 replicas: 5
 drainTimeout: 90s
-clientAuth: {secretRef: {name: callers}}
 tls: {secretRef: {name: certificate}}
 service: {type: LoadBalancer, port: 8443, annotations: {example.com/internal: "true"}}
 pod:

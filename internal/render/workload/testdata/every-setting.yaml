@@ -125,9 +125,6 @@ Deployment:
           - mountPath: /etc/spillway/tls
             name: tls
             readOnly: true
-          - mountPath: /etc/spillway/secrets/callers
-            name: secret-e39c47327782029d
-            readOnly: true
           - mountPath: /etc/spillway/secrets/keys
             name: secret-48a53f0774c8ceff
             readOnly: true
@@ -203,10 +200,6 @@ Deployment:
         - name: tls
           secret:
             secretName: certificate
-        - name: secret-e39c47327782029d
-          secret:
-            optional: true
-            secretName: callers
         - name: secret-48a53f0774c8ceff
           secret:
             optional: true

@@ -1,0 +1,34 @@
+package compiler
+
+import "spillway/internal/policy"
+
+// mayUse is false for a stored credential on a gateway that does not say who may spend it.
+func (l *linker) mayUse(provider *policy.Provider) bool {
+	return provider.Auth.Kind == policy.Passthrough || !l.target.runsGateway || l.gateway.Anonymous || l.gateway.CallersSecret != ""
+}
+
+// spendersUnknown is the problem when mayUse is false. Its message starts with subject.
+func (l *linker) spendersUnknown(key objectKey, field, subject string) Problem {
+	if l.Gateway.Spec.ClientAuth != nil {
+		return l.awaitingClientAuth(key, field)
+	}
+	return key.problem(field, ReasonClientAuthRequired,
+		"%s a stored credential, so ModelGateway %q must say who may spend it: set its spec.clientAuth to secretRef, or to anonymous: {}", subject, l.Gateway.Name)
+}
+
+// checkCallersKnown is for a chain that matches on callers.
+func (l *linker) checkCallersKnown(key objectKey) []Problem {
+	const field = "spec.match.callers"
+	switch {
+	case l.gateway.CallersSecret != "" || !l.target.runsGateway:
+		return nil
+	case compileGateway(l.Gateway).CallersSecret != "":
+		return []Problem{l.awaitingClientAuth(key, field)}
+	}
+	return []Problem{key.problem(field, ReasonClientAuthRequired, "ModelGateway %q cannot tell callers apart; set its spec.clientAuth.secretRef", l.Gateway.Name)}
+}
+
+// awaitingClientAuth does not stall, or a commit that edits both objects would fail its sync.
+func (l *linker) awaitingClientAuth(key objectKey, field string) Problem {
+	return key.waiting(field, ReasonDependencyNotReady, "needs the clientAuth of ModelGateway %q, whose newest version is not served yet", l.Gateway.Name)
+}

@@ -1,0 +1,43 @@
+package compiler
+
+import (
+	"slices"
+
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+)
+
+// secrets has those of unused providers too. Pods restart to mount a new Secret,
+// and that should not happen when a chain starts to use a provider in an outage.
+func (c *compilation) secrets(p *policy.Policy) []string {
+	names := []string{p.Gateway.CallersSecret, compileGateway(c.Gateway).CallersSecret}
+	for _, provider := range p.Providers {
+		names = append(names, provider.Auth.Secret)
+	}
+	for _, provider := range c.providers {
+		names = append(names, secretOf(provider))
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+func secretOf(provider *v1alpha1.ModelProvider) string { return compileAuth(provider.Spec.Auth).Secret }
+
+// unmounted is true for a Secret that running Pods lack. They share the ConfigMap
+// with their replacements, and would fail the requests that need it. With no last
+// good gateway nothing may wait, as nothing would be written to replace them.
+func (l *linker) unmounted(secret string) bool {
+	return secret != "" && l.target.runsGateway && l.lastGateway != nil && l.Mounted != nil && !l.Mounted.Has(secret)
+}
+
+// checkCallersMounted lets an anonymous gateway close at once, even if it then refuses everyone for a while.
+func (l *linker) checkCallersMounted() []Problem {
+	if secret := l.gateway.CallersSecret; l.unmounted(secret) && secret != l.lastGateway.CallersSecret && !l.lastGateway.Anonymous {
+		return []Problem{l.gatewayKey().awaitingPods("spec.clientAuth.secretRef", secret)}
+	}
+	return nil
+}
+
+func (k objectKey) awaitingPods(field, secret string) Problem {
+	return k.waiting(field, ReasonProgressing, "waiting for the gateway's Pods to be replaced by ones that mount Secret %q", secret)
+}
