@@ -1,23 +1,12 @@
 package controllers
 
 import (
-	"cmp"
 	"context"
-	"slices"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"spillway/api/v1alpha1"
 	"spillway/controllers/internal/fleet"
 	"spillway/internal/compiler"
 )
-
-// describer works out the status of the kinds that gateways use.
-type describer struct {
-	cache client.Reader
-	views *views
-	page  statusPage
-}
 
 func (d describer) chain(ctx context.Context, chain *v1alpha1.FallbackChain) (bool, error) {
 	exists, err := gatewayExists(ctx, d.cache, gatewayOf(chain))
@@ -67,35 +56,11 @@ func chainReadiness(chain *v1alpha1.FallbackChain, v *view) readiness {
 		loading = reconciling(reasonNoReadyPods, "Waiting for a ready Pod of gateway %q", v.gateway)
 	}
 	switch {
-	case loading == (readiness{}):
+	// A Pod that goes silent is the gateway's news, not that of a thousand chains.
+	case loading == (readiness{}), loading.reason == reasonPodUnreachable && wasReady(chain):
 		return ready(reasonServing, "Every ready Pod of gateway %q runs this version", v.gateway)
 	case !v.written:
 		return reconciling(reasonGatewayNotReady, "Waiting for gateway %q, whose status says why", v.gateway)
 	}
 	return loading
-}
-
-// viewsOf returns the view of each gateway in a namespace, or false unless all of them are usable.
-func (d describer) viewsOf(ctx context.Context, namespace string, usable func(*view) bool) ([]*view, bool, error) {
-	var all []*view
-	known := true
-	err := eachCached(ctx, d.cache, &v1alpha1.ModelGatewayList{}, func(gateway client.Object) {
-		if gateway.GetDeletionTimestamp() == nil {
-			v := d.views.get(client.ObjectKeyFromObject(gateway))
-			all, known = append(all, v), known && usable(v)
-		}
-	}, client.InNamespace(namespace))
-	if err != nil || !known {
-		return nil, false, err
-	}
-	slices.SortFunc(all, func(a, b *view) int { return cmp.Compare(a.gateway, b.gateway) })
-	return all, true, nil
-}
-
-// holder returns the first view that has a version of the object, or nil.
-func holder(all []*view, kind string, o object) *view {
-	if i := slices.IndexFunc(all, func(v *view) bool { return v.holds(kind, o) }); i >= 0 {
-		return all[i]
-	}
-	return nil
 }

@@ -109,6 +109,12 @@ func (r *gatewayReconciler) readLastGood(ctx context.Context, gateway *v1alpha1.
 
 func (c *compiled) index(result compiler.Result) {
 	c.problems, c.warnings, c.unsupported = byObject(result.Problems), byObject(result.Warnings), result.Unsupported
+	// Whoever writes a chain may never look at its gateway's status.
+	for _, setting := range result.Unsupported {
+		if name := (objectName{setting.Kind, setting.Name}); setting.Kind != v1alpha1.ModelGatewayKind {
+			c.warnings[name] = append(c.warnings[name], compiler.Problem{Field: setting.Field, Message: setting.Message})
+		}
+	}
 	p := c.lastGood
 	if p == nil {
 		return

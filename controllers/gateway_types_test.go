@@ -32,6 +32,8 @@ var _ = Describe("A gateway's type", func() {
 		Expect(await[v1alpha1.ModelGateway]("claude").Status).To(And(
 			HaveField("URL", ""), HaveField("Unsupported", ContainElement(Or(HaveField("Kind", "Watchdog"), HaveField("Field", "spec.watchdog"))))))
 		Expect(opus.condition("FallbackActive")()).To(BeEmpty())
+		Expect(opus.condition("Ready")()).To(ContainSubstring("Warning: spec.fallbackOn: LiteLLM falls back on every error"))
+		Eventually(patient.condition("Ready")).Should(MatchRegexp("^True .*Warning: spec.maxWait: LiteLLM cannot hold a request"))
 
 		claude.edit(`{type: ClaudeCode}`)
 		Eventually(builtIn).Should(ConsistOf("configmap/claude-gateway", "configmap/claude-clients"))

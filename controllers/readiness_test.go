@@ -83,12 +83,7 @@ var _ = Describe("Readiness", func() {
 			Eventually(claude.health).Should(Equal("InProgress Progressing"))
 			Expect(opus.health()).To(Equal("Current Serving"))
 
-			deployment := await[appsv1.Deployment]("claude-gateway")
-			deployment.Status = appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Conditions: []appsv1.DeploymentCondition{
-				{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionFalse, Reason: "ProgressDeadlineExceeded"},
-				{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota"},
-			}}
-			Expect(k8s.Status().Update(ctx, deployment)).To(Succeed())
+			giveUpRollout()
 			Eventually(claude.health).Should(Equal("Failed RolloutFailed"))
 			Expect(claude.condition("Stalled")()).To(HaveSuffix("exceeded quota"))
 
@@ -98,6 +93,25 @@ var _ = Describe("Readiness", func() {
 			runPod()
 			Expect(k8s.Delete(ctx, pod.Pod)).To(Succeed())
 			Eventually(claude.health).Should(Equal("Current Serving"))
+		})
+
+		It("holds an edit that needs a new Secret until the Pods have it, and says when they do not come", func() {
+			claude.edit(`{clientAuth: {secretRef: {name: callers}}}`)
+			anthropic.edit(`{auth: {passthrough: null, apiKey: {secretRef: {name: keys, key: a}}}}`)
+			Eventually(anthropic.condition("Reconciling")).Should(ContainSubstring(`that mount Secret "keys"`))
+			Eventually(claude.health).Should(Equal("InProgress Progressing"))
+			Expect(policyOf("claude")()).To(And(
+				HaveField("Gateway.CallersSecret", ""), HaveField("Providers", ConsistOf(HaveField("Auth.Kind", policy.Passthrough)))))
+			Expect(opus.health()).To(Equal("Current Serving"))
+
+			giveUpRollout()
+			Eventually(claude.health).Should(Equal("Failed RolloutFailed"))
+
+			runPod()
+			Expect(k8s.Delete(ctx, pod.Pod)).To(Succeed())
+			allBecomeCurrent(usual...)
+			Expect(policyOf("claude")()).To(And(
+				HaveField("Gateway.CallersSecret", "callers"), HaveField("Providers", ConsistOf(HaveField("Auth.Secret", "keys")))))
 		})
 
 		It("says why a Pod keeps an older policy", func() {
@@ -110,12 +124,14 @@ var _ = Describe("Readiness", func() {
 
 		It("says when a Pod cannot be reached, and when none is left", func() {
 			pod.server.Close()
+			Eventually(claude.condition("Ready")).Should(MatchRegexp("^False PodUnreachable: .*connection refused"))
+			Eventually(opus.condition("FallbackActive")).Should(HavePrefix("Unknown NoReport"))
+			Expect(opus.health()).To(Equal("Current Serving"), "it was served, and has not changed")
+			opus.edit(`{stickyFor: 5m}`)
 			Eventually(opus.health).Should(Equal("InProgress PodUnreachable"))
-			Eventually(claude.condition("Ready")).Should(ContainSubstring("connection refused"))
 
 			Expect(k8s.Delete(ctx, pod.Pod)).To(Succeed())
 			Eventually(opus.health).Should(Equal("InProgress NoReadyPods"))
-			Expect(opus.condition("FallbackActive")()).To(HavePrefix("Unknown NoReport"))
 
 			claude.edit(`{replicas: 0}`)
 			Eventually(claude.health).Should(Equal("Current ScaledToZero"))
@@ -139,3 +155,14 @@ var _ = Describe("Readiness", func() {
 		})
 	})
 })
+
+// giveUpRollout does as the Deployment controller does at its deadline.
+func giveUpRollout() {
+	GinkgoHelper()
+	deployment := await[appsv1.Deployment]("claude-gateway")
+	deployment.Status = appsv1.DeploymentStatus{ObservedGeneration: deployment.Generation, Conditions: []appsv1.DeploymentCondition{
+		{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionFalse, Reason: "ProgressDeadlineExceeded"},
+		{Type: appsv1.DeploymentReplicaFailure, Status: corev1.ConditionTrue, Message: "exceeded quota"},
+	}}
+	Expect(k8s.Status().Update(ctx, deployment)).To(Succeed())
+}

@@ -8,7 +8,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"spillway/api/v1alpha1"
 	"spillway/controllers/internal/children"
@@ -49,29 +48,4 @@ func (w statusWriter) write(ctx context.Context, before, after object) error {
 		w.recorder.Eventf(after, nil, e.severity, e.reason, e.action, "%s", clip(e.note, maxMessage))
 	}
 	return nil
-}
-
-// statusReconciler reconciles a kind that has nothing to write but its status.
-type statusReconciler[T any, P interface {
-	*T
-	object
-}] struct {
-	statusWriter
-	// describe fills in the status. It returns false, to leave it as it is, while
-	// a gateway has yet to get to this version: its next view brings the object back.
-	describe func(context.Context, P) (bool, error)
-}
-
-// Reconcile implements reconcile.Reconciler.
-func (r statusReconciler[T, P]) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	before := P(new(T))
-	if err := r.client.Get(ctx, request.NamespacedName, before, client.UnsafeDisableDeepCopy); err != nil || before.GetDeletionTimestamp() != nil {
-		recordConditions(r.kind, request.NamespacedName, nil)
-		return reconcile.Result{}, client.IgnoreNotFound(err)
-	}
-	after := before.DeepCopyObject().(P)
-	if known, err := r.describe(ctx, after); !known {
-		return reconcile.Result{}, err
-	}
-	return reconcile.Result{}, r.write(ctx, before, after)
 }
