@@ -21,12 +21,12 @@ func Objects(gateway *v1alpha1.ModelGateway, result Result, images workload.Imag
 		return nil, nil
 	}
 	served := &v1alpha1.ModelGateway{ObjectMeta: gateway.ObjectMeta, Spec: *result.Spec}
-	configurations, err := targetOf(result.Spec).objects(served, &result, images)
+	typed, err := targetOf(result.Spec).objects(served, &result, images)
 	if err != nil {
 		return nil, err
 	}
-	objects := make([]*unstructured.Unstructured, len(configurations))
-	for i, configuration := range configurations {
+	objects := make([]*unstructured.Unstructured, len(typed))
+	for i, configuration := range typed {
 		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(configuration)
 		if err != nil {
 			return nil, fmt.Errorf("converting a %T: %w", configuration, err)
@@ -38,8 +38,8 @@ func Objects(gateway *v1alpha1.ModelGateway, result Result, images workload.Imag
 
 const clientsSuffix = "-clients"
 
-// ClientsName is the name of the ConfigMap for the envFrom of a gateway's callers.
-func ClientsName(gateway *v1alpha1.ModelGateway) string { return gateway.Name + clientsSuffix }
+// clientsName is the name of the ConfigMap for the envFrom of a gateway's callers.
+func clientsName(gateway *v1alpha1.ModelGateway) string { return gateway.Name + clientsSuffix }
 
 func configMap(gateway *v1alpha1.ModelGateway, name string, data map[string]string) *corev1ac.ConfigMapApplyConfiguration {
 	return corev1ac.ConfigMap(name, gateway.Namespace).WithLabels(workload.Labels(gateway)).WithData(data)

@@ -3,6 +3,8 @@ package compiler
 import (
 	"cmp"
 
+	"k8s.io/apimachinery/pkg/runtime"
+
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
 	"spillway/internal/render/workload"
@@ -27,9 +29,10 @@ type target struct {
 	// translate puts a policy in the target's terms.
 	translate func(*policy.Policy, Options) (translation, error)
 	// objects are what to apply, in order, with the Bundle's ConfigMap first.
-	// Each is an apply configuration or is unstructured.
-	objects func(*v1alpha1.ModelGateway, *Result, workload.Images) ([]any, error)
+	objects func(*v1alpha1.ModelGateway, *Result, workload.Images) (configurations, error)
 }
+
+type configurations = []runtime.ApplyConfiguration
 
 // translation is what a target adds to the gateway's ConfigMap, and what it had to leave out.
 type translation struct {

@@ -13,8 +13,8 @@ var claudeCode = target{
 		text, err := settings.JSON()
 		return translation{files: map[string]string{claudecode.SettingsFile: text}, unsupported: unsupported}, err
 	},
-	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) ([]any, error) {
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) (configurations, error) {
 		settings, _ := claudecode.Render(result.Policy)
-		return []any{filesConfigMap(gateway, result), configMap(gateway, ClientsName(gateway), settings.Env)}, nil
+		return configurations{filesConfigMap(gateway, result), configMap(gateway, clientsName(gateway), settings.Env)}, nil
 	},
 }

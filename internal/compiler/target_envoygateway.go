@@ -11,7 +11,7 @@ var envoyGateway = target{
 	translate: func(p *policy.Policy, _ Options) (translation, error) {
 		return translation{unsupported: envoygateway.Unsupported(p)}, nil
 	},
-	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) ([]any, error) {
-		return []any{filesConfigMap(gateway, result), envoygateway.Render(gateway, result.Policy)}, nil
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) (configurations, error) {
+		return configurations{filesConfigMap(gateway, result), envoygateway.Render(gateway, result.Policy)}, nil
 	},
 }

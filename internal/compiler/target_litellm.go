@@ -12,7 +12,7 @@ var liteLLM = target{
 		files, unsupported, err := litellm.Render(p)
 		return translation{files: files, unsupported: unsupported}, err
 	},
-	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) ([]any, error) {
-		return []any{filesConfigMap(gateway, result)}, nil
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, _ workload.Images) (configurations, error) {
+		return configurations{filesConfigMap(gateway, result)}, nil
 	},
 }

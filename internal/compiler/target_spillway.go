@@ -14,12 +14,12 @@ var spillway = target{
 		clusters, routes, err := envoy.Render(p, envoy.Options{SystemCAFile: opts.SystemCAFile})
 		return translation{clusters: clusters, routes: routes}, err
 	},
-	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) ([]any, error) {
+	objects: func(gateway *v1alpha1.ModelGateway, result *Result, images workload.Images) (configurations, error) {
 		w, err := workload.Render(gateway, result.Secrets, result.Bundle, images)
 		if err != nil {
 			return nil, err
 		}
-		env := configMap(gateway, ClientsName(gateway), clients.Env(result.Policy, workload.URL(gateway)))
-		return []any{w.ConfigMap.WithData(result.Files), w.Deployment, w.Service, w.PodDisruptionBudget, env}, nil
+		env := configMap(gateway, clientsName(gateway), clients.Env(result.Policy, workload.URL(gateway)))
+		return configurations{w.ConfigMap.WithData(result.Files), w.Deployment, w.Service, w.PodDisruptionBudget, env}, nil
 	},
 }
