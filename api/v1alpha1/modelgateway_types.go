@@ -100,7 +100,8 @@ type ModelGatewaySpec struct {
 	// +optional
 	ForwardPaths []string `json:"forwardPaths,omitempty"`
 
-	// TLS makes the gateway serve HTTPS in place of HTTP.
+	// TLS makes the gateway serve HTTPS in place of HTTP. Turning it on or off changes
+	// the gateway's URL, and requests can fail until the Pods are replaced.
 	// +optional
 	TLS *ListenerTLS `json:"tls,omitempty"`
 

@@ -50,7 +50,7 @@ spec:
         resources:
           requests:
             cpu: 50m
-            memory: 96Mi
+            memory: 64Mi
           limits:
             memory: 512Mi
         securityContext:

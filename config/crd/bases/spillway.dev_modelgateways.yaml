@@ -478,7 +478,9 @@ spec:
                     type: string
                 type: object
               tls:
-                description: TLS makes the gateway serve HTTPS in place of HTTP.
+                description: |-
+                  TLS makes the gateway serve HTTPS in place of HTTP. Turning it on or off changes
+                  the gateway's URL, and requests can fail until the Pods are replaced.
                 properties:
                   secretRef:
                     description: |-
