@@ -12,44 +12,43 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// documents returns a node for each object in a file, those in Lists included.
-func documents(file File) ([]*yaml.Node, *Finding) {
+// eachObject visits the objects in a file, those in Lists included, up to its first
+// syntax error. It keeps no node, so that other programs' objects cost no memory.
+func eachObject(file File, visit func(*yaml.Node)) *Finding {
 	// As in kubectl, a byte that is not UTF-8, such as a Latin-1 comment has, is replaced.
 	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file.Content)
 	if err != nil {
-		return nil, syntaxFinding(file.Name, text, err)
+		return syntaxFinding(file.Name, text, err)
 	}
 	// Files joined with cat keep their byte order marks.
 	text = strings.ReplaceAll(text, "\n\ufeff", "\n")
-	var objects []*yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(jsonAsYAML(text))); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return objects, nil
+			return nil
 		} else if err != nil {
-			return nil, syntaxFinding(file.Name, text, err)
+			return syntaxFinding(file.Name, text, err)
 		}
-		objects = appendObjects(objects, &document)
+		visitObjects(&document, visit)
 	}
 }
 
-// appendObjects opens no List that is an alias, so its work is bounded by the file's size.
-func appendObjects(objects []*yaml.Node, node *yaml.Node) []*yaml.Node {
+// visitObjects opens no List that is an alias, so its work is bounded by the file's size.
+func visitObjects(node *yaml.Node, visit func(*yaml.Node)) {
 	switch {
 	case node.Kind == yaml.DocumentNode || node.Kind == yaml.SequenceNode:
 		for _, child := range node.Content {
-			objects = appendObjects(objects, child)
+			visitObjects(child, visit)
 		}
 	case node.Kind == yaml.MappingNode && strings.HasSuffix(textAt(node, "kind"), "List"):
 		for i := 0; i < len(node.Content); i += 2 {
 			if node.Content[i].Value == "items" {
-				objects = appendObjects(objects, node.Content[i+1])
+				visitObjects(node.Content[i+1], visit)
 			}
 		}
-	default:
-		objects = append(objects, node)
+	case resolve(node).Kind == yaml.MappingNode:
+		visit(node)
 	}
-	return objects
 }
 
 var surrogatePair = regexp.MustCompile(`(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}`)

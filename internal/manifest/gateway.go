@@ -3,8 +3,10 @@ package manifest
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
 )
 
@@ -19,12 +21,9 @@ type Gateway struct {
 func (s *Set) Gateways(choice string) ([]Gateway, error) {
 	var all, chosen []Gateway
 	for _, ns := range s.Namespaces {
-		in := ns.input()
-		for i := range ns.Gateways {
-			in.Gateway = &ns.Gateways[i]
-			all = append(all, Gateway{in, ns.Secrets})
-			if choice == "" || choice == in.Gateway.Name || choice == ns.Name+"/"+in.Gateway.Name {
-				chosen = append(chosen, all[len(all)-1])
+		for _, g := range ns.gateways() {
+			if all = append(all, g); choice == "" || choice == g.Gateway.Name || choice == ns.Name+"/"+g.Gateway.Name {
+				chosen = append(chosen, g)
 			}
 		}
 	}
@@ -88,4 +87,25 @@ func (ns *Namespace) input() compiler.Input {
 		in.GatewayNames = append(in.GatewayNames, gateway.Name)
 	}
 	return in
+}
+
+// gateways gives none of them the chains of another, or the work would grow with
+// their product. A chain that names no gateway goes to all, for it may be meant for any.
+func (ns *Namespace) gateways() []Gateway {
+	in := ns.input()
+	own := map[string][]v1alpha1.FallbackChain{}
+	var strays []v1alpha1.FallbackChain
+	for _, chain := range ns.Chains {
+		if _, exists := slices.BinarySearch(in.GatewayNames, chain.Spec.Gateway); exists {
+			own[chain.Spec.Gateway] = append(own[chain.Spec.Gateway], chain)
+		} else {
+			strays = append(strays, chain)
+		}
+	}
+	gateways := make([]Gateway, len(ns.Gateways))
+	for i := range ns.Gateways {
+		in.Gateway, in.Chains = &ns.Gateways[i], append(own[ns.Gateways[i].Name], strays...)
+		gateways[i] = Gateway{in, ns.Secrets}
+	}
+	return gateways
 }

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
 
 	"spillway/api/v1alpha1"
@@ -55,15 +56,14 @@ func Parse(files []File, defaultNamespace string) *Set {
 	var admissions errgroup.Group
 	admissions.SetLimit(runtime.GOMAXPROCS(0))
 	for _, file := range files {
-		nodes, finding := documents(file)
-		if finding != nil {
-			s.Refused, s.unparsed = append(s.Refused, *finding), true
-		}
-		for _, node := range nodes {
+		finding := eachObject(file, func(node *yaml.Node) {
 			if o := newObject(file.Name, node, defaultNamespace, values); o != nil {
 				objects = append(objects, o)
 				admissions.Go(func() error { o.admit(); return nil })
 			}
+		})
+		if finding != nil {
+			s.Refused, s.unparsed = append(s.Refused, *finding), true
 		}
 	}
 	_ = admissions.Wait() // each object keeps its own errors

@@ -20,11 +20,9 @@ func (s *Set) Compile(g Gateway, opts compiler.Options) (compiler.Result, Findin
 func (s *Set) validate() Findings {
 	findings := slices.Clone(s.Refused)
 	for _, ns := range s.Namespaces {
-		in := ns.input()
-		findings = append(findings, s.locate(ns.Name, Error, compiler.Check(in))...)
-		for i := range ns.Gateways {
-			in.Gateway = &ns.Gateways[i]
-			findings = append(findings, s.findings(in, compiler.Compile(in, compiler.Options{}))...)
+		findings = append(findings, s.locate(ns.Name, Error, compiler.Check(ns.input()))...)
+		for _, g := range ns.gateways() {
+			findings = append(findings, s.findings(g.Input, compiler.Compile(g.Input, compiler.Options{}))...)
 		}
 	}
 	return findings.sorted()
