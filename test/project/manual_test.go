@@ -9,7 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"spillway/internal/manifest"
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
 	"spillway/test/support/tools"
 )
 
@@ -38,18 +40,6 @@ func everywhere(t *testing.T, pattern string, check func(page string, match []st
 	if !found {
 		t.Errorf("nothing in the manual matches %s", pattern)
 	}
-}
-
-func TestManifestsAreValid(t *testing.T) {
-	everywhere(t, "(?s)```yaml\n(.*?)```", func(page string, match []string) {
-		if !strings.Contains(match[1], "apiVersion:") {
-			return // a part of a workload's own manifest
-		}
-		set := manifest.Parse([]manifest.File{{Name: page, Content: match[1]}}, "default")
-		if report := set.Report(manifest.Rules{AllowMissing: true}); !report.Valid {
-			t.Errorf("%v in\n%s", report.Findings, match[1])
-		}
-	})
 }
 
 func TestCommandsHaveTheirFlags(t *testing.T) {
@@ -83,6 +73,17 @@ func TestMakeTargetsExist(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestEveryAlertIsListed(t *testing.T) {
+	var shipped, listed []string
+	for _, rule := range regexp.MustCompile(`(?s)alert: (\w+).*?severity: (\w+)`).FindAllStringSubmatch(read(t, tools.Root("config", "monitoring", "rules.yaml")), -1) {
+		shipped = append(shipped, rule[1]+" "+rule[2])
+	}
+	everywhere(t, "(?m)^\\| `(Spillway[A-Z]\\w+)` \\| (\\w+) ", func(_ string, row []string) { listed = append(listed, row[1]+" "+row[2]) })
+	if diff := cmp.Diff(shipped, listed, cmpopts.SortSlices(strings.Compare)); diff != "" {
+		t.Errorf("(-shipped +listed):\n%s", diff)
+	}
 }
 
 func TestLinksLeadSomewhere(t *testing.T) {

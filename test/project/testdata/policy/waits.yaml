@@ -1,0 +1,6 @@
+apiVersion: spillway.dev/v1alpha1
+kind: Watchdog
+metadata:
+  name: patient
+spec:
+  maxWait: 240
