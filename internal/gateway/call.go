@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"spillway/internal/health"
@@ -102,6 +104,9 @@ func (x *exchange) note(verdict policy.Verdict, start time.Time) {
 	if x.response != nil {
 		call.Status = x.response.StatusCode
 		call.RequestID = cmp.Or(x.response.Header.Get("Request-Id"), x.response.Header.Get("X-Request-Id"))
+		if failed := strings.Fields(x.response.Header.Get(policy.FailedIDsHeader)); call.Attempts > 1 {
+			call.RetriedIDs = slices.DeleteFunc(failed, func(id string) bool { return id == call.RequestID })
+		}
 	}
 	x.recorder.Call(&x.record, call)
 }

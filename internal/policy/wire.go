@@ -36,6 +36,8 @@ const (
 	LocalReplyHeader = "X-Spillway-Envoy-Flags"
 	// RetryFactsHeader joins the facts on which Envoy decides to retry.
 	RetryFactsHeader = "X-Spillway-Retry-Facts"
+	// FailedIDsHeader lists the request ids of the attempts that failed, with spaces between.
+	FailedIDsHeader = "X-Spillway-Failed-Ids"
 )
 
 // MaxBody is the largest request body in bytes, also after decompression.

@@ -63,7 +63,9 @@ type Call struct {
 	// Attempts is one, plus Envoy's retries.
 	Attempts  int    `json:"attempts"`
 	RequestID string `json:"requestID,omitempty"`
-	Millis    int64  `json:"ms"`
+	// RetriedIDs are those of the attempts before the last.
+	RetriedIDs []string `json:"retriedRequestIDs,omitempty"`
+	Millis     int64    `json:"ms"`
 }
 
 // maxCalls keeps the line of a request that waited for an hour short.

@@ -8,6 +8,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	fake "spillway/internal/fakeprovider"
 	"spillway/internal/policy"
@@ -129,6 +130,17 @@ var _ = Describe("An error", func() {
 		gateway.Apply(manifests(oneStep))
 		Expect(ask(streaming, "X-Envoy-Max-Retries", "9")).To(failWith(529, "overloaded_error"))
 		Expect(a.calls()).To(Equal(1 + 4))
+	})
+
+	It("is logged with the request id of each attempt", func() {
+		spec.budget = quickRetries + "2"
+		a.does(fake.Overloaded())
+		b.does(fake.First(1, fake.ServerError()))
+		serve(twoSteps)
+		Expect(ask(streaming)).To(And(comeFrom(sonnet), haveHeader(policy.FailedIDsHeader, "")))
+		first, second := a.Calls(), b.Calls()
+		Eventually(gateway.Log).Should(gbytes.Say(`"requestID":"%s","retriedRequestIDs":\["%s","%s"\].*"requestID":"%s","retriedRequestIDs":\["%s"\]`,
+			first[2].RequestID, first[0].RequestID, first[1].RequestID, second[1].RequestID, second[0].RequestID))
 	})
 
 	It("of a provider that refuses connections falls back, or says so", func() {

@@ -29,9 +29,10 @@ const retryFacts = "%RESP(:status)%;%RESP(retry-after)%;%RESP(x-should-retry)%"
 
 var retriableFacts = fmt.Sprintf("5[0-9][0-9];[0-%d]?;(true)?", MaxRetryAfterSeconds)
 
-// retryFactsFilters run on each attempt's answer, before the router judges it.
-func (b *builder) retryFactsFilters() []*hcmv3.HttpFilter {
+// attemptFilters run on each attempt's answer, before the router judges it.
+func (b *builder) attemptFilters() []*hcmv3.HttpFilter {
 	return []*hcmv3.HttpFilter{
+		b.failedIDsFilter(),
 		b.httpFilter("envoy.filters.http.header_mutation", &headermutationv3.HeaderMutation{
 			Mutations: &headermutationv3.Mutations{ResponseMutations: []*mutationv3.HeaderMutation{{
 				Action: &mutationv3.HeaderMutation_Append{Append: setHeader(policy.RetryFactsHeader, retryFacts)},

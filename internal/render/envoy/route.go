@@ -3,6 +3,7 @@ package envoy
 import (
 	"strings"
 
+	corev3 "github.com/envoyproxy/go-control-plane/envoy/config/core/v3"
 	routev3 "github.com/envoyproxy/go-control-plane/envoy/config/route/v3"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -26,7 +27,10 @@ func routeConfig(routes []*routev3.Route) *routev3.RouteConfiguration {
 		}},
 		RequestHeadersToRemove: []string{strings.ToLower(policy.RouteHeader), "x-envoy-internal", "x-forwarded-proto"},
 		// A provider must not pass for Envoy. Envoy marks its own answers after this.
-		ResponseHeadersToRemove: []string{strings.ToLower(policy.RetryFactsHeader), strings.ToLower(policy.LocalReplyHeader)},
+		ResponseHeadersToRemove: []string{
+			strings.ToLower(policy.RetryFactsHeader), strings.ToLower(policy.LocalReplyHeader), strings.ToLower(policy.FailedIDsHeader),
+		},
+		ResponseHeadersToAdd: []*corev3.HeaderValueOption{setHeader(policy.FailedIDsHeader, failedIDs)},
 	}
 }
 

@@ -27,6 +27,34 @@
       explicit_http_config:
         http_protocol_options: {}
       http_filters:
+      - name: failed-request-ids
+        typed_config:
+          '@type': type.googleapis.com/envoy.extensions.common.matching.v3.ExtensionWithMatcher
+          xds_matcher:
+            matcher_tree:
+              input:
+                name: status
+                typed_config:
+                  '@type': type.googleapis.com/envoy.type.matcher.v3.HttpResponseHeaderMatchInput
+                  header_name: :status
+              prefix_match_map:
+                map:
+                  "2":
+                    action:
+                      name: skip
+                      typed_config:
+                        '@type': type.googleapis.com/envoy.extensions.filters.common.matcher.action.v3.SkipFilter
+          extension_config:
+            name: envoy.filters.http.lua
+            typed_config:
+              '@type': type.googleapis.com/envoy.extensions.filters.http.lua.v3.Lua
+              default_source_code:
+                inline_string: |
+                  function envoy_on_response(attempt)
+                    local h, kept = attempt:headers(), attempt:streamInfo():dynamicMetadata()
+                    local id = h:get("request-id") or h:get("x-amzn-requestid") or h:get("apim-request-id") or h:get("x-request-id")
+                    if id then kept:set("spillway", "failed", ((kept:get("spillway") or {}).failed or "") .. id:sub(1, 128) .. " ") end
+                  end
       - name: envoy.filters.http.header_mutation
         typed_config:
           '@type': type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
@@ -64,9 +92,15 @@ virtual_hosts:
       timeout: 0s
   include_attempt_count_in_response: true
   request_body_buffer_limit: "34603008"
+response_headers_to_add:
+- header:
+    key: x-spillway-failed-ids
+    value: '%DYNAMIC_METADATA(spillway:failed)%'
+  append_action: OVERWRITE_IF_EXISTS_OR_ADD
 response_headers_to_remove:
 - x-spillway-retry-facts
 - x-spillway-envoy-flags
+- x-spillway-failed-ids
 request_headers_to_remove:
 - x-spillway-route
 - x-envoy-internal
