@@ -60,16 +60,3 @@ func OverRate(perSecond float64, then ...Behaviour) Behaviour {
 	capacity := rate.NewLimiter(rate.Limit(perSecond), max(1, int(perSecond)))
 	return When(func(Call) bool { return !capacity.Allow() }, then...)
 }
-
-// OverConcurrency applies the behaviours to the calls that find n others being answered.
-func OverConcurrency(n int, then ...Behaviour) Behaviour {
-	slots := make(chan struct{}, n)
-	return action(func(x *Exchange) {
-		select {
-		case slots <- struct{}{}:
-			x.onEnd = append(x.onEnd, func() { <-slots })
-		default:
-			Sequence(then).Serve(x)
-		}
-	})
-}

@@ -17,8 +17,6 @@ type Exchange struct {
 	endpoint endpoint
 	log      *Log
 	record   *Call
-	// onEnd gives back what behaviours took for the length of the call.
-	onEnd []func()
 }
 
 func (x *Exchange) ended() bool { return x.Outcome != Pending }
@@ -35,9 +33,6 @@ func (x *Exchange) finish(outcome Outcome) {
 		return
 	}
 	x.Outcome = outcome
-	for _, release := range x.onEnd {
-		release()
-	}
 	x.log.end(x)
 }
 

@@ -65,10 +65,10 @@ const (
 type Log struct {
 	keep Keep
 
-	mu             sync.Mutex
-	calls          []*Call
-	counts         map[string]int
-	inFlight, peak int
+	mu       sync.Mutex
+	calls    []*Call
+	counts   map[string]int
+	inFlight int
 }
 
 // Calls returns the calls in order of arrival.
@@ -102,18 +102,11 @@ func (l *Log) InFlight() int {
 	return l.inFlight
 }
 
-// PeakInFlight returns the highest that InFlight has been.
-func (l *Log) PeakInFlight() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.peak
-}
-
 // ClearLog forgets the calls so far.
 func (l *Log) ClearLog() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.calls, l.peak = nil, l.inFlight
+	l.calls = nil
 	clear(l.counts)
 }
 
@@ -134,7 +127,6 @@ func (l *Log) begin(x *Exchange) {
 	defer l.mu.Unlock()
 	l.counts[x.Model]++
 	l.inFlight++
-	l.peak = max(l.peak, l.inFlight)
 	if x.record != nil {
 		l.calls = append(l.calls, x.record)
 	}

@@ -130,12 +130,11 @@ func TestChoices(t *testing.T) {
 		behaviour      func() Behaviour
 		refused, slack int
 	}{
-		"first":       {func() Behaviour { return First(7, Overloaded()) }, 7, 0},
-		"for":         {func() Behaviour { return For(2*time.Second, Overloaded()) }, 200, 0},
-		"share":       {func() Behaviour { return Share(0.3, 1, Overloaded()) }, 300, 40},
-		"rate":        {func() Behaviour { return OverRate(20, Overloaded()) }, 780, 2},
-		"key":         {func() Behaviour { return RequireKey("another") }, 1000, 0},
-		"concurrency": {func() Behaviour { return Sequence{OverConcurrency(5, Overloaded()), Delay(995 * time.Millisecond)} }, 950, 0},
+		"first": {func() Behaviour { return First(7, Overloaded()) }, 7, 0},
+		"for":   {func() Behaviour { return For(2*time.Second, Overloaded()) }, 200, 0},
+		"share": {func() Behaviour { return Share(0.3, 1, Overloaded()) }, 300, 40},
+		"rate":  {func() Behaviour { return OverRate(20, Overloaded()) }, 780, 2},
+		"key":   {func() Behaviour { return RequireKey("another") }, 1000, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -178,7 +177,7 @@ func TestPaceAndGate(t *testing.T) {
 		gate.Open()
 		synctest.Wait()
 		g.Expect(p.Calls()).To(ConsistOf(HaveField("Outcome", Abandoned), HaveField("Outcome", Answered)))
-		g.Expect([]int{p.InFlight(), p.PeakInFlight()}).To(Equal([]int{0, 2}))
+		g.Expect(p.InFlight()).To(BeZero())
 	})
 }
 
