@@ -46,6 +46,7 @@ func TestModelsAreReadFromText(t *testing.T) {
 		// Spellings.
 		"Trouble with Claude Opus 5.5":                "opus-5-5",
 		"trouble with opus4.7.":                       "opus-4-7",
+		"Trouble with opus\u20115\u20116":             "opus-5-6",
 		"Trouble with Claude 4 Opus":                  "opus-4",
 		"Trouble with Opus\u00a04.0":                  "opus-4",
 		"Trouble with Opus-47":                        "opus-4-7",

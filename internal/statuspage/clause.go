@@ -69,9 +69,12 @@ func clauses(text string, mended bool) []clause {
 	return all
 }
 
+// hyphens puts plain ones for those that an editor sets in a model's id.
+var hyphens = strings.NewReplacer("\u2010", "-", "\u2011", "-")
+
 func statements(text string) []string {
 	var all []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(hyphens.Replace(text)) {
 		for _, s := range clauseEnd.Split(plain.Line(line), -1) {
 			// A first comma before "and" joins two statements; a later one ends a list.
 			if head, tail, _ := strings.Cut(s, ", "); strings.HasPrefix(tail, "and ") || strings.HasPrefix(tail, "other ") {
