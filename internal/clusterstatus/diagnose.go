@@ -11,25 +11,9 @@ import (
 	"spillway/api/v1alpha1"
 )
 
-// readyCauses has the reasons for not being Ready that no edit to the policy would mend.
-var readyCauses = map[string]Cause{
-	"NoReadyPods": TheGateway, "RolloutFailed": TheGateway, "PodUnreachable": TheGateway,
-	"PolicyRejected": TheGateway, "ApplyFailed": TheOperator,
-	// These pass by themselves, or follow from the gateway's own finding.
-	"Progressing": None, "GatewayNotReady": None,
-}
-
 func (s *Status) diagnose(from *snapshot) {
 	for i := range from.gateways.Items {
-		g := &from.gateways.Items[i]
-		impact := Latent
-		ready := meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ReadyCondition)
-		if g.Spec.Type == v1alpha1.GatewaySpillway && (s.Gateways[i].ReadyPods == 0 || ready != nil && ready.Reason == "CallersMissing") {
-			impact = Down
-		}
-		if !s.checkReady(v1alpha1.ModelGatewayKind, g, impact) && impact == Down {
-			s.add(TheGateway, Down, v1alpha1.ModelGatewayKind, nameOf(g), "the gateway %s has no ready Pod", s.display(nameOf(g)))
-		}
+		s.checkGateway(&from.gateways.Items[i], s.Gateways[i].ReadyPods)
 	}
 	for i := range s.Chains {
 		s.checkSteps(&s.Chains[i])
@@ -47,6 +31,21 @@ func (s *Status) diagnose(from *snapshot) {
 
 func (s *Status) add(cause Cause, impact Impact, kind string, name Name, format string, args ...any) {
 	s.Findings = append(s.Findings, Finding{cause, impact, kind, name, fmt.Sprintf(format, args...)})
+}
+
+func (s *Status) checkGateway(g *v1alpha1.ModelGateway, readyPods int32) {
+	const kind = v1alpha1.ModelGatewayKind
+	name := nameOf(g)
+	reason := cmp.Or(meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ReadyCondition), &metav1.Condition{}).Reason
+	switch {
+	case g.Spec.Type != v1alpha1.GatewaySpillway || readyPods > 0 && reason != reasonCallersMissing:
+		s.checkReady(kind, g, Latent)
+	case s.checkReady(kind, g, Down):
+	case reason == reasonScaledToZero:
+		s.add(Us, Down, kind, name, "the gateway %s is scaled to zero", s.display(name))
+	default:
+		s.add(TheGateway, Down, kind, name, "the gateway %s has no ready Pod", s.display(name))
+	}
 }
 
 type object interface {

@@ -1,6 +1,9 @@
 package clusterstatus
 
 import (
+	"maps"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,6 +12,7 @@ import (
 
 	"spillway/api/v1alpha1"
 	"spillway/test/support/golden"
+	"spillway/test/support/tools"
 )
 
 var noon = time.Date(2027, 1, 5, 12, 0, 0, 0, time.UTC)
@@ -69,6 +73,9 @@ func TestTheWorstFindingComesFirst(t *testing.T) {
 		"no callers": {func(g *v1alpha1.ModelGateway, _ *v1alpha1.FallbackChain) {
 			g.Status.Status = readiness(metav1.ConditionFalse, "CallersMissing", "")
 		}, Us, 2},
+		"no Pods wanted": {func(g *v1alpha1.ModelGateway, _ *v1alpha1.FallbackChain) {
+			g.Status = v1alpha1.ModelGatewayStatus{Status: readiness(metav1.ConditionTrue, "ScaledToZero", "")}
+		}, Us, 2},
 		"no operator": {func(g *v1alpha1.ModelGateway, _ *v1alpha1.FallbackChain) { g.Status = v1alpha1.ModelGatewayStatus{} }, TheOperator, 2},
 		"a broken edit": {func(_ *v1alpha1.ModelGateway, c *v1alpha1.FallbackChain) {
 			c.Status.Status = readiness(metav1.ConditionFalse, "Invalid", "")
@@ -90,6 +97,15 @@ func TestPodsThatDiedAfterTheOperatorAreSeen(t *testing.T) {
 	s.fleet.ready = map[Name]int32{{"other", "claude"}: 2}
 	if got := s.status("team").Summary; got != "It is the gateway: the gateway claude has no ready Pod." {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestReasonsAreTheOperators(t *testing.T) {
+	reference := string(must(os.ReadFile(tools.Root("docs", "api.md"))))
+	for _, reason := range append(slices.Collect(maps.Keys(readyCauses)), reasonCallersMissing, reasonScaledToZero, reasonNotReported) {
+		if !strings.Contains(reference, "`"+reason+"`") {
+			t.Errorf("the operator has no reason %s", reason)
+		}
 	}
 }
 
