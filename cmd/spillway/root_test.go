@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -9,6 +11,18 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	for _, command := range newRootCommand().Commands() {
 		if command.Short == "" || command.Long == "" || !strings.Contains(command.Example, "spillway "+command.Name()) {
 			t.Errorf("%s lacks some help", command.Name())
+		}
+	}
+}
+
+func TestExamplesInHelpHaveRealFlags(t *testing.T) {
+	root, calls := newRootCommand(), regexp.MustCompile(`spillway ([a-z]+ [^|<)\n]*)`)
+	for _, command := range append(root.Commands(), root) {
+		for _, call := range calls.FindAllStringSubmatch(command.Example, -1) {
+			called, args, err := newRootCommand().Find(strings.Fields(call[1]))
+			if err := errors.Join(err, called.ParseFlags(args)); err != nil {
+				t.Errorf("%s: %v", call[0], err)
+			}
 		}
 	}
 }

@@ -1,18 +1,21 @@
 package project_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"spillway/internal/manifest"
 	"spillway/internal/render/clients"
+	"spillway/test/support/cluster"
 	"spillway/test/support/policytest"
 	"spillway/test/support/tools"
 )
@@ -31,19 +34,38 @@ func TestEveryLanguageOfSampleHasATest(t *testing.T) {
 	})
 }
 
-func TestManifestsAreValid(t *testing.T) {
+func TestYAMLIsValid(t *testing.T) {
 	samples(t, "yaml", func(page, sample string) {
-		if !strings.Contains(sample, "apiVersion:") {
-			if err := yaml.UnmarshalStrict([]byte(sample), new(corev1.PodSpec)); err != nil {
-				t.Errorf("%s: neither a manifest nor a Pod's spec: %v", page, err)
+		var err error
+		switch {
+		case strings.Contains(sample, "apiVersion:"):
+			set := manifest.Parse([]manifest.File{{Name: page, Content: sample}}, "default")
+			if report := set.Report(manifest.Rules{AllowMissing: true}); !report.Valid {
+				err = report.Findings
 			}
-			return
+		case strings.HasPrefix(sample, "resources:"):
+			err = buildOverlay(t, sample)
+		default:
+			err = yaml.UnmarshalStrict([]byte(sample), new(corev1.PodSpec))
 		}
-		set := manifest.Parse([]manifest.File{{Name: page, Content: sample}}, "default")
-		if report := set.Report(manifest.Rules{AllowMissing: true}); !report.Valid {
-			t.Errorf("%v in\n%s", report.Findings, sample)
+		if err != nil {
+			t.Errorf("%s: %v in\n%s", page, err, sample)
 		}
 	})
+}
+
+// buildOverlay puts a kustomization in a folder beside config/.
+func buildOverlay(t *testing.T, kustomization string) error {
+	dir := t.TempDir()
+	overlay := filepath.Join(dir, "overlay")
+	if err := errors.Join(
+		os.CopyFS(filepath.Join(dir, "config"), os.DirFS(tools.Root("config"))),
+		os.CopyFS(overlay, fstest.MapFS{"kustomization.yaml": {Data: []byte(kustomization)}}),
+	); err != nil {
+		return err
+	}
+	_, err := cluster.Output(exec.CommandContext(t.Context(), tools.Path(t, "kubectl"), "kustomize", overlay))
+	return err
 }
 
 func TestScriptsParse(t *testing.T) {
