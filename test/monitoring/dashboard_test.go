@@ -2,6 +2,7 @@ package monitoring
 
 import (
 	"context"
+	"os"
 	"regexp"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"spillway/internal/load"
 	"spillway/test/support/fakestatus"
 	"spillway/test/support/testbed"
+	"spillway/test/support/tools"
 )
 
 type dashboard struct {
@@ -26,13 +28,14 @@ type dashboard struct {
 }
 
 var (
-	variables   = strings.NewReplacer("$namespace", "team", "$gateway", "claude", "$chain", "opus", "$__rate_interval", "10m")
-	labelValues = regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
-	metricNames = regexp.MustCompile(`spillway_\w+|up\{.*?\}`)
+	variables     = strings.NewReplacer("$namespace", "team", "$gateway", "claude", "$chain", "opus", "$__rate_interval", "10m")
+	labelValues   = regexp.MustCompile(`^label_values\((.*), (\w+)\)$`)
+	metricNames   = regexp.MustCompile(`spillway_\w+|up\{.*?\}`)
+	listedMetrics = regexp.MustCompile("`((?:spillway_|envoy_cluster_upstream_)\\w+)")
 )
 
 var _ = Describe("Prometheus, scraping the operator and a gateway through a fault", func() {
-	It("has data for every query of the dashboard, and every metric of the alerts", func(ctx context.Context) {
+	It("has data for every query of the dashboard, and every metric of the alerts and the manual", func(ctx context.Context) {
 		system := must(testbed.Start(ctx, testbed.Kustomize))
 		DeferCleanup(system.Stop)
 		team := must(system.NewNamespace(ctx, "team"))
@@ -92,6 +95,13 @@ var _ = Describe("Prometheus, scraping the operator and a gateway through a faul
 		for _, a := range alerts() {
 			for _, metric := range metricNames.FindAllString(a.Expr, -1) {
 				await("count(" + metric + ")")
+			}
+		}
+		for _, page := range []string{"operations.md", "incidents.md"} {
+			listed := listedMetrics.FindAllStringSubmatch(string(must(os.ReadFile(tools.Root("docs", page)))), -1)
+			Expect(listed).NotTo(BeEmpty(), page)
+			for _, metric := range listed {
+				await(`count({__name__=~"` + metric[1] + `(_count)?"})`)
 			}
 		}
 	})
