@@ -112,6 +112,9 @@ func (c *drillCommand) prepare(cmd *cobra.Command) error {
 			return fmt.Errorf("--%s needs --fault %s", flag, fault)
 		}
 	}
+	if cmd.Flags().Changed("max-recovery") && d.After == 0 {
+		return errors.New("--max-recovery needs --after above 0s")
+	}
 	if !cmd.Flags().Changed("capacity") {
 		d.Fault.Capacity = d.Rate / 2
 	}

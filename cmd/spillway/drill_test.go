@@ -20,6 +20,7 @@ func TestDrillExitCodes(t *testing.T) {
 		{"--min-first-step 1 -o json", `"met": false`, 1},
 		{"--min-success 101", "from 0 to 100", 2},
 		{"--fault spend-limit", "does not list OutOfMoney in fallbackOn", 0},
+		{"--max-recovery 5s", "needs --after", 2},
 		{"--max-p99 -1s", "must be a duration", 2},
 		{"--svg " + filepath.Dir(svg), "--svg must name a file", 2},
 		{"--fault meteor", "choose one of one-model", 2},

@@ -99,5 +99,5 @@ func formatPercent(percent float64) string {
 }
 
 func formatCalls(perRequest float64) string {
-	return fmt.Sprintf("%.2f", math.Ceil(perRequest*100-1e-9)/100)
+	return fmt.Sprintf("%.2f", math.Ceil(max(perRequest*100-1e-9, 0))/100)
 }

@@ -73,6 +73,10 @@ func (d *Drill) Run(ctx context.Context) (*Report, error) {
 	if err := d.play(ctx, arms); err != nil {
 		return nil, err
 	}
+	// With no call, the fault struck nothing, and a threshold on calls would be met.
+	if refusal := through.results[0].Failure; refusal != nil && len(through.fakes.log()) == 0 {
+		return nil, fmt.Errorf("no request reached a provider: %s", refusal.Message)
+	}
 	return d.report(chain, steps, arms), nil
 }
 

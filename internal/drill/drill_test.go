@@ -127,6 +127,7 @@ func TestTheStandInKeepsNoRealAddressOrCredential(t *testing.T) {
 
 func TestRefusesWhatCannotRun(t *testing.T) {
 	for want, spoil := range map[string]func(*Drill){
+		"no request reached a provider: Spillway: x-spillway-max-wait": func(d *Drill) { d.Request.Header.Set("X-Spillway-Max-Wait", "soon") },
 		"the rate must be":       func(d *Drill) { d.Rate = 0 },
 		"length must be":         func(d *Drill) { d.Length = 0 },
 		"sends at most":          func(d *Drill) { d.Length = 1000 * time.Hour },

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"spillway/internal/load"
+	"spillway/internal/plain"
 )
 
 // Progress is how far the requests through the gateway have come.
@@ -23,7 +24,7 @@ func (p Progress) String() string {
 		state = "FAULT"
 	}
 	return fmt.Sprintf("%s/%s %-7s  %d served, %d fell back, %d failed, %d open; %d calls",
-		p.Elapsed.Round(time.Second), p.Length, state, p.Served, p.FellBack, p.Failed, p.Sent-p.Served-p.FellBack-p.Failed, p.Calls)
+		plain.Duration(p.Elapsed.Round(time.Second)), plain.Duration(p.Length), state, p.Served, p.FellBack, p.Failed, p.Sent-p.Served-p.FellBack-p.Failed, p.Calls)
 }
 
 // watch reports progress until stop is called. It learns of requests through ended.

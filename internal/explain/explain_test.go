@@ -77,6 +77,11 @@ func TestARequestsHeaders(t *testing.T) {
 	if len(c.usable()) != 3 || c.Steps[4].Skipped == "" || costOf(c, "No retries").Spillway.Time.Std() != 10*time.Second {
 		t.Errorf("got %+v", c)
 	}
+	for _, wrong := range []http.Header{{"X-Spillway-Fallback": {"false"}}, {"X-Spillway-Max-Wait": {"30"}}} {
+		if c := ask("", wrong); len(c.usable()) > 0 {
+			t.Errorf("the gateway refuses %v, but got %+v", wrong, c.Steps)
+		}
+	}
 }
 
 func BenchmarkThousandChains(b *testing.B) {

@@ -74,14 +74,7 @@ func (*discard) UnmarshalYAML(func(any) error) error { return nil }
 
 func linesAround(text string, line int) string {
 	const reach = 2
-	var near strings.Builder
-	number := 0
-	for text := range strings.Lines(text) {
-		if number++; number > line+reach {
-			break
-		} else if number >= line-reach {
-			near.WriteString(text)
-		}
-	}
-	return near.String()
+	lines := strings.SplitN(text, "\n", line+reach+1)
+	end := min(line+reach, len(lines))
+	return strings.Join(lines[min(max(line-reach-1, 0), end):end], "\n")
 }
