@@ -102,11 +102,12 @@ func (p *Pod) run() {
 	}
 }
 
-// refreshVolumes does as a kubelet: slowly, but at once when the Pod changes.
+// refreshVolumes does as a kubelet: slowly, but at once when the Pod changes,
+// and no more once it is stopping.
 func (p *Pod) refreshVolumes() {
 	for {
 		select {
-		case <-p.alive.Done():
+		case <-p.wanted.Done():
 			return
 		case <-p.updated:
 		case <-time.After(p.kubelet.opts.VolumePeriod):
