@@ -173,8 +173,8 @@ type WorkloadIdentity struct{}
 type APIKey struct {
 	// SecretRef locates the key. Gateways mount the Secret and reread it when it
 	// changes; the operator cannot read it. While it is missing, this provider's
-	// steps are passed over. A name that is new to the namespace replaces the
-	// gateways' Pods, and takes effect once that is done.
+	// steps are passed over. A name that is new to the namespace replaces the Pods
+	// of its gateways that have clientAuth, and takes effect once that is done.
 	// +required
 	SecretRef SecretKeyReference `json:"secretRef"`
 }

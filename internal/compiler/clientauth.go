@@ -4,7 +4,11 @@ import "spillway/internal/policy"
 
 // mayUse is false for a stored credential on a gateway that does not say who may spend it.
 func (l *linker) mayUse(provider *policy.Provider) bool {
-	return provider.Auth.Kind == policy.Passthrough || !l.target.runsGateway || l.gateway.Anonymous || l.gateway.CallersSecret != ""
+	return provider.Auth.Kind == policy.Passthrough || !l.target.runsGateway || hasClientAuth(&l.gateway)
+}
+
+func hasClientAuth(gateway *policy.Gateway) bool {
+	return gateway.Anonymous || gateway.CallersSecret != ""
 }
 
 // spendersUnknown is the problem when mayUse is false. Its message starts with subject.

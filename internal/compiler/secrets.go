@@ -14,11 +14,18 @@ func (c *compilation) secrets(p *policy.Policy) []string {
 	for _, provider := range p.Providers {
 		names = append(names, provider.Auth.Secret)
 	}
-	for _, provider := range c.providers {
-		names = append(names, secretOf(provider))
+	if c.needsSecrets(&p.Gateway) {
+		for _, provider := range c.providers {
+			names = append(names, secretOf(provider))
+		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// needsSecrets is false for a gateway that may spend no stored credential, as served or as edited.
+func (c *compilation) needsSecrets(served *policy.Gateway) bool {
+	return hasClientAuth(served) || c.Gateway.Spec.ClientAuth != nil
 }
 
 func secretOf(provider *v1alpha1.ModelProvider) string { return compileAuth(provider.Spec.Auth).Secret }
@@ -27,7 +34,8 @@ func secretOf(provider *v1alpha1.ModelProvider) string { return compileAuth(prov
 // with their replacements, and would fail the requests that need it. With no last
 // good gateway nothing may wait, as nothing would be written to replace them.
 func (l *linker) unmounted(secret string) bool {
-	return secret != "" && l.target.runsGateway && l.lastGateway != nil && l.Mounted != nil && !l.Mounted.Has(secret)
+	canWait := l.target.runsGateway && l.lastGateway != nil && l.needsSecrets(&l.gateway)
+	return canWait && secret != "" && l.Mounted != nil && !l.Mounted.Has(secret)
 }
 
 // checkCallersMounted lets an anonymous gateway close at once, even if it then refuses everyone for a while.

@@ -65,6 +65,17 @@ func TestPodsThatAnEditWaitsForHaveItsSettings(t *testing.T) {
 	expect(t, "the Pods", fmt.Sprint(result.Secrets, result.Spec.Pod.NodeSelector), "[new] map[pool:b]")
 }
 
+func TestAGatewayWithNoClientAuthMountsNoKey(t *testing.T) {
+	w := newWorld(t)
+	w.mounted = sets.New(w.apply(baseline()).Secrets...)
+	result := w.apply(specs{"ModelProvider/c": storedKey, opus: chain("x", "steps: [{provider: c}]")})
+	expect(t, "secrets", fmt.Sprint(result.Secrets), "[]")
+	expect(t, "problems", brief(result.Problems), "opus spec.steps[0].provider ClientAuthRequired")
+
+	result = w.apply(specs{gateway: "{provider: a, clientAuth: {anonymous: {}}}", opus: ""})
+	expect(t, "with clientAuth, even unused ones", fmt.Sprint(result.Secrets), "[keys]")
+}
+
 func secretsInUse(result compiler.Result) string {
 	names := result.Policy.Gateway.CallersSecret
 	for _, provider := range result.Policy.Providers {

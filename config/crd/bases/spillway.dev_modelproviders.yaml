@@ -77,8 +77,8 @@ spec:
                         description: |-
                           SecretRef locates the key. Gateways mount the Secret and reread it when it
                           changes; the operator cannot read it. While it is missing, this provider's
-                          steps are passed over. A name that is new to the namespace replaces the
-                          gateways' Pods, and takes effect once that is done.
+                          steps are passed over. A name that is new to the namespace replaces the Pods
+                          of its gateways that have clientAuth, and takes effect once that is done.
                         properties:
                           key:
                             description: Key is the entry of the Secret that holds
