@@ -24,9 +24,9 @@ type Slice struct {
 func (d *Drill) sliceLength() time.Duration {
 	least := max((d.Before+d.Length+d.After)/maxSlices, time.Duration(float64(time.Second)/d.Rate))
 	for scale := 100 * time.Millisecond; ; scale *= 10 {
-		for _, round := range []time.Duration{1, 2, 5} {
-			if round*scale >= least {
-				return round * scale
+		for _, round := range []time.Duration{scale, 2 * scale, 5 * scale} {
+			if round >= least {
+				return round
 			}
 		}
 	}

@@ -146,7 +146,7 @@ func (e *explainer) chain(spec *policy.Chain) Chain {
 	for i := range spec.Steps {
 		c.Steps = append(c.Steps, e.step(i+1, &spec.Steps[i]))
 	}
-	c.obey(e.Request)
+	c.obey(spec, e.Request)
 
 	steps := c.usable()
 	if len(steps) == 0 {

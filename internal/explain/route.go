@@ -1,12 +1,6 @@
 package explain
 
-import (
-	"slices"
-	"strings"
-	"time"
-
-	"spillway/internal/policy"
-)
+import "spillway/internal/policy"
 
 // Route is how a request came to its chain.
 type Route struct {
@@ -50,28 +44,20 @@ func (e *explainer) whyNot(rival policy.Chain) string {
 }
 
 // obey applies the headers with which a caller narrows its chain.
-func (c *Chain) obey(r policy.Request) {
-	all := func(Step) bool { return true }
-	if text := r.Header.Get("X-Spillway-Max-Wait"); text != "" {
-		if wait, err := time.ParseDuration(text); err != nil || wait < 0 {
-			c.skip("x-spillway-max-wait must be a duration, such as 30s", all)
-		} else if c.Watchdog != nil {
-			c.Watchdog = new(*c.Watchdog)
-			c.Watchdog.MaxWait = min(c.Watchdog.MaxWait, policy.Duration(wait))
-		}
+func (c *Chain) obey(spec *policy.Chain, r policy.Request) {
+	wishes, err := policy.ReadWishes(r.Header)
+	if err != nil {
+		c.skip(err.Error(), func(Step) bool { return true })
+		return
+	}
+	if c.Watchdog != nil {
+		c.Watchdog = new(*c.Watchdog)
+		c.Watchdog.MaxWait = min(c.Watchdog.MaxWait, policy.Duration(wishes.MaxWait))
 	}
 	if r.Protocol != "" {
 		c.skip("it does not speak this protocol", func(s Step) bool { return s.provider != nil && !s.Type.Speaks(r.Protocol) })
 	}
-	switch strings.ToLower(r.Header.Get("X-Spillway-Fallback")) {
-	case "", "on":
-	case "off":
-		// An alias stands for the first step's model.
-		only := c.Steps[max(slices.IndexFunc(c.Steps, func(s Step) bool { return s.Model == r.Model }), 0)].Model
-		c.skip("the request turns fallback off", func(s Step) bool { return s.Model != only })
-	default:
-		c.skip("x-spillway-fallback must be on or off", all)
-	}
+	c.skip("the request turns fallback off", func(s Step) bool { return !wishes.Allows(spec, r.Model, s.Model) })
 }
 
 func (c *Chain) skip(why string, skipped func(Step) bool) {

@@ -16,10 +16,7 @@ func (r *request) waitCap() time.Duration {
 	if r.chain.watchdog == nil {
 		return 0
 	}
-	limit := r.chain.watchdog.MaxWait.Std()
-	if r.maxWait >= 0 {
-		limit = min(limit, r.maxWait)
-	}
+	limit := min(r.chain.watchdog.MaxWait.Std(), r.wishes.MaxWait)
 	if declared := parseSeconds(r.in.Header.Get(timeoutHeader)); declared > 0 {
 		limit = min(limit, declared-min(timeoutMargin, declared/10))
 	}

@@ -13,8 +13,6 @@ import (
 // The headers that callers may send.
 const (
 	keyHeader          = "X-Spillway-Key"
-	maxWaitHeader      = "X-Spillway-Max-Wait"
-	fallbackHeader     = "X-Spillway-Fallback"
 	conversationHeader = "X-Spillway-Conversation"
 	// timeoutHeader is where Claude Code and the SDKs declare their patience, in seconds.
 	timeoutHeader = "X-Stainless-Timeout"

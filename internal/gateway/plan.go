@@ -44,13 +44,13 @@ func (r *request) plan() *failure {
 	r.chain = r.table.pick(r.operation.Format.Protocol(), r.record.Model, r.record.Caller, r.in.Header)
 	r.record.Chain = r.chain.Name
 
-	before, only := r.steps, r.onlyModel()
+	before := r.steps
 	r.steps = make([]step, 0, len(r.chain.links))
 	var obstacle *failure
 	for i := range r.chain.links {
 		l := &r.chain.links[i]
 		model := cmp.Or(l.Model, r.record.Model)
-		if l.Disabled || only != "" && model != only {
+		if l.Disabled || !r.wishes.Allows(r.chain.Chain, r.record.Model, model) {
 			continue
 		}
 		if f := r.obstacle(l); f != nil {
@@ -65,22 +65,6 @@ func (r *request) plan() *failure {
 	r.steps[0].first = true
 	r.putStickyStepFirst()
 	return nil
-}
-
-// onlyModel is the one model that a caller who turned fallback off may get: the
-// one it named, or for an alias, the one that the alias stands for first.
-func (r *request) onlyModel() string {
-	if !r.noFallback {
-		return ""
-	}
-	var first string
-	for _, l := range r.chain.links {
-		if l.Model == "" || l.Model == r.record.Model {
-			return r.record.Model
-		}
-		first = cmp.Or(first, l.Model)
-	}
-	return first
 }
 
 // obstacle says why this request cannot use a link, or is nil.

@@ -11,6 +11,7 @@ import (
 
 	"spillway/internal/intake"
 	"spillway/internal/jsonbody"
+	"spillway/internal/policy"
 	"spillway/internal/protocol"
 	"spillway/internal/provider"
 	"spillway/internal/telemetry"
@@ -33,9 +34,7 @@ type request struct {
 	// consumed is set once nothing of the body is left on the connection.
 	consumed bool
 	object   jsonbody.Object
-	// maxWait is the caller's own cap, or -1.
-	maxWait    time.Duration
-	noFallback bool
+	wishes   policy.Wishes
 
 	chain *chain
 	steps []step
@@ -54,7 +53,8 @@ func (r *request) read() *failure {
 		return r.unread(err)
 	}
 	r.consumed = true
-	if err = errors.Join(r.readHeaders(), r.readBody()); err != nil {
+	r.wishes, err = policy.ReadWishes(r.in.Header)
+	if err = errors.Join(err, r.readBody()); err != nil {
 		return r.reject(http.StatusBadRequest, codeBadRequest, err.Error())
 	}
 	return nil
@@ -96,24 +96,6 @@ func (r *request) readBody() (err error) {
 		return nil
 	}
 	return errors.New(`"stream" must be true or false`)
-}
-
-func (r *request) readHeaders() error {
-	r.maxWait = -1
-	if text := r.in.Header.Get(maxWaitHeader); text != "" {
-		var err error
-		if r.maxWait, err = time.ParseDuration(text); err != nil || r.maxWait < 0 {
-			return errors.New("x-spillway-max-wait must be a duration, such as 30s")
-		}
-	}
-	switch strings.ToLower(r.in.Header.Get(fallbackHeader)) {
-	case "", "on":
-	case "off":
-		r.noFallback = true
-	default:
-		return errors.New("x-spillway-fallback must be on or off")
-	}
-	return nil
 }
 
 // release lets go of all that a request needs only while it may be sent again.

@@ -60,7 +60,7 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 	}
 
 	x.sent = true
-	x.response, err = x.upstream.Send(ctx, out)
+	x.response, err = x.upstream.Send(ctx, out) //nolint:bodyclose // the exchange closes it
 	if upload, broke := errors.AsType[upstream.UploadError](err); broke {
 		return x.unread(intake.Explain(upload.Unwrap()))
 	}

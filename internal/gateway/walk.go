@@ -84,7 +84,7 @@ func (r *request) admit(s *step, turn *health.Turn) (ticket *health.Ticket, open
 
 // lastResort calls steps whatever their state, since resting diverts but never denies.
 func (r *request) lastResort() (done bool, f *failure) {
-	for i := 0; i < len(r.steps); i++ {
+	for i := 0; i < len(r.steps); i++ { //nolint:intrange // narrow may shorten the list
 		if s := &r.steps[i]; r.insistsOn(s) {
 			s.refusal = nil
 			if done, f = r.call(s, r.board.Insist(&s.health)); done {

@@ -28,7 +28,7 @@ type envoyProcess struct {
 func newEnvoyProcess(config Config) (*envoyProcess, error) {
 	path, err := exec.LookPath(config.Envoy)
 	if err != nil {
-		return nil, fmt.Errorf("finding Envoy: %w", err)
+		return nil, fmt.Errorf("finding Envoy: %w; `make bin/envoy` installs it, and --envoy names another", err)
 	}
 	bootstrap, err := envoy.Bootstrap(config.SocketDir)
 	if err != nil {

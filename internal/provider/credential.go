@@ -51,9 +51,9 @@ func (p *Provider) newCredential(secrets Secrets) credential {
 	stored := &apiKey{headers: p.dialect.keyHeaders, key: key, fingerprint: fingerprint(key)}
 	switch {
 	case key == "":
-		stored.unusable = fmt.Errorf("the key %s of Secret %s is missing or empty", p.Auth.Key, p.Auth.Secret)
+		stored.unusable = fmt.Errorf("the Secret %s is missing, or has no value under %q", p.Auth.Secret, p.Auth.Key)
 	case !httpguts.ValidHeaderFieldValue(key):
-		stored.unusable = fmt.Errorf("the key %s of Secret %s is not one line of text", p.Auth.Key, p.Auth.Secret)
+		stored.unusable = fmt.Errorf("the value under %q in the Secret %s is not one line of text", p.Auth.Key, p.Auth.Secret)
 	}
 	return stored
 }

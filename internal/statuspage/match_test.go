@@ -41,7 +41,7 @@ func TestForStep(t *testing.T) {
 		{"claude.ai is down", "", "claude-opus-5 *"},
 	} {
 		page := (&feed{Incidents: []*post{newPost(tc.title, onAPI)}}).page()
-		for _, name := range strings.Fields(tc.flagged + " " + tc.spared) {
+		for name := range strings.FieldsSeq(tc.flagged + " " + tc.spared) {
 			want := slices.Contains(strings.Fields(tc.flagged), name)
 			if got := len(page.ForStep(policy.Anthropic, "", []string{"other", name})) > 0; got != want {
 				t.Errorf("%q on a chain that matches %s: flagged is %t", tc.title, name, got)

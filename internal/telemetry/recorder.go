@@ -90,6 +90,10 @@ func line(request *Request) slog.Record {
 		}
 		return slog.String(key, value[:min(len(value), maxText)])
 	}
+	calls := request.Calls
+	if calls == nil {
+		calls = []Call{} // null would trip readers that loop over it
+	}
 	record := slog.NewRecord(now, slog.LevelInfo, "request", 0)
 	record.AddAttrs(
 		text("method", request.Method),
@@ -106,7 +110,7 @@ func line(request *Request) slog.Record {
 		slog.Int64("firstContentMs", request.FirstContent.Milliseconds()),
 		slog.Int64("ms", now.Sub(request.Start).Milliseconds()),
 		text("traceparent", request.TraceParent),
-		slog.Any("calls", request.Calls),
+		slog.Any("calls", calls),
 	)
 	return record
 }

@@ -117,8 +117,8 @@ var _ = Describe("Beside the official SDK", func() {
 		func(ctx context.Context, name, cloudsModel string) {
 			start(name)
 			greeting := fakeprovider.Greeting(cloudsModel)
-			Expect(compare(ctx, name, sdkPlain, opus, anthropic.Model(cloudsModel))).To(Equal(greeting))
-			Expect(compare(ctx, name, sdkStream, opus, anthropic.Model(cloudsModel))).To(Equal(greeting))
+			Expect(compare(ctx, name, sdkPlain, opus, cloudsModel)).To(Equal(greeting))
+			Expect(compare(ctx, name, sdkStream, opus, cloudsModel)).To(Equal(greeting))
 		},
 		Entry(nil, "invoke", "global.anthropic."+opus),
 		Entry(nil, "invoke-key", "global.anthropic."+opus),
@@ -132,7 +132,7 @@ var _ = Describe("Beside the official SDK", func() {
 			start(name)
 			// The SDK's own version is one that this model predates.
 			version := map[string]string{"invoke": "bedrock-2023-05-31", "vertex": "vertex-2023-10-16", "foundry-key": "2023-06-01"}[name]
-			compare(ctx, name, sdkCount, "claude-haiku-4-5", anthropic.Model(cloudsModel), option.WithHeader("Anthropic-Version", version))
+			compare(ctx, name, sdkCount, "claude-haiku-4-5", cloudsModel, option.WithHeader("Anthropic-Version", version))
 		},
 		Entry(nil, "invoke", "anthropic.claude-haiku-4-5-20251001-v1:0"),
 		Entry(nil, "vertex", "claude-haiku-4-5@20251001"),

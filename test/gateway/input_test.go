@@ -17,6 +17,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
 
 	fake "spillway/internal/fakeprovider"
 	"spillway/internal/intake"
@@ -66,6 +67,7 @@ var _ = Describe("Bad input", func() {
 	DescribeTable("gets a 400 that names the cause",
 		func(body, cause string, headers ...string) {
 			Expect(ask(body, headers...)).To(And(beRefused(400, "bad_request"), haveText(ContainSubstring(cause))))
+			Eventually(gateway.Log).Should(gbytes.Say(`"outcome":"caller_error".*"calls":\[\]`))
 		},
 		Entry("nothing", ``, "not a JSON object"),
 		Entry("not JSON", `{"model":"a",}`, "not valid JSON at byte 13"),
@@ -126,7 +128,7 @@ var _ = Describe("A body", func() {
 		serve(oneStep)
 		body := bodyOfSize(200_000)
 		Expect(ask(compress(encoding, body), "Content-Encoding", encoding)).To(comeFrom(opus))
-		Expect(string(a.Calls()[0].Body) == body).To(BeTrue())
+		Expect(string(a.Calls()[0].Body)).To(Equal(body))
 		Expect(a.Calls()[0].Header).NotTo(HaveKey("Content-Encoding"))
 	}, Entry(nil, "gzip"), Entry(nil, "deflate"), Entry(nil, "br"), Entry(nil, "zstd"))
 
@@ -201,7 +203,7 @@ var _ = Describe("A body", func() {
 		}
 		leaving, leave := context.WithCancel(ctx)
 		go func() {
-			_, _ = client.Do(request(leaving, "/v1/messages", io.MultiReader(strings.NewReader(body)), "Content-Encoding", encoding)) //nolint:bodyclose // there is no answer
+			_, _ = client.Do(request(leaving, "/v1/messages", io.MultiReader(strings.NewReader(body)), "Content-Encoding", encoding))
 		}()
 		Eventually(a.InFlight).Should(Equal(1))
 		Expect(gateway.Admin(policy.MetricsPath)).To(ContainSubstring("\nspillway_held_body_bytes 147456\n"))

@@ -62,8 +62,12 @@ var _ = Describe("A key", func() {
 			a.ClearLog()
 			get := request(context.Background(), path, nil)
 			get.Method = http.MethodGet
-			Expect(do(get).whole().Header.Get("X-Spillway-Error") == "").To(Equal(forwarded), path)
-			Expect(a.calls() == 1).To(Equal(forwarded), path)
+			refusal, calls := "not_forwarded", 0
+			if forwarded {
+				refusal, calls = "", 1
+			}
+			Expect(do(get).whole()).To(haveHeader("X-Spillway-Error", refusal), path)
+			Expect(a.calls()).To(Equal(calls), path)
 		}
 	})
 

@@ -81,7 +81,7 @@ var _ = Describe("A stream", func() {
 			string(fake.Event("message_stop", "{}"))
 		a.does(fake.Raw(text))
 		serve(oneStep)
-		Expect(ask(streaming).text() == text).To(BeTrue())
+		Expect(ask(streaming).text()).To(Equal(text))
 	})
 
 	DescribeTable("with no content in time gives way to the next step",

@@ -169,11 +169,11 @@ func ask(body string, headers ...string) *answer {
 	return open(body, headers...).whole()
 }
 
-func askLater(body string, headers ...string) <-chan *answer {
+func askLater(body string) <-chan *answer {
 	answers := make(chan *answer, 1)
 	go func() {
 		defer GinkgoRecover()
-		answers <- ask(body, headers...)
+		answers <- ask(body)
 	}()
 	return answers
 }

@@ -24,7 +24,11 @@ var _ = Describe("An error", func() {
 			a.stores()
 			a.does(fault)
 			serve(twoSteps)
-			Expect(ask(plain).StatusCode == http.StatusOK).To(Equal(fallsBack))
+			if fallsBack {
+				Expect(ask(plain)).To(comeFrom(sonnet))
+			} else {
+				Expect(ask(plain)).To(And(HaveField("StatusCode", BeNumerically(">=", 400)), haveHeader("X-Spillway-Provider", "a")))
+			}
 			Expect(a.calls()).To(Equal(calls))
 		},
 		Entry("529", fake.Overloaded(), 3, true),

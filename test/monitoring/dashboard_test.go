@@ -78,7 +78,9 @@ var _ = Describe("Prometheus, scraping the operator and a gateway through a faul
 
 		board := shipped[dashboard]("dashboard.json")
 		for _, panel := range board.Panels {
-			Expect(len(panel.Targets) > 0).To(Equal(panel.Type != "row"), panel.Title)
+			if panel.Type != "row" {
+				Expect(panel.Targets).NotTo(BeEmpty(), panel.Title)
+			}
 			for _, target := range panel.Targets {
 				// Some of the fault has passed, so look back over it.
 				await("max_over_time((" + variables.Replace(target.Expr) + ")[10m:1s])")

@@ -94,7 +94,8 @@ func streamedResponse(ctx context.Context, options ...option.RequestOption) (tex
 	stream := client.Responses.NewStreaming(ctx, responseParams, options...)
 	for n := 0; stream.Next(); n++ {
 		event := stream.Current()
-		Expect(event.Type == "response.created").To(Equal(n == 0), "event %d is %s", n, event.Type)
+		opens := event.Type == "response.created"
+		Expect(opens).To(Equal(n == 0), "event %d is %s", n, event.Type)
 		if text += event.Delta; event.Type == "response.failed" {
 			err = errors.New(event.Response.Error.Message)
 		}
@@ -114,7 +115,8 @@ func streamedChat(ctx context.Context, options ...option.RequestOption) (text st
 	stream := client.Chat.Completions.NewStreaming(ctx, chatParams, options...)
 	for n := 0; stream.Next(); n++ {
 		delta := stream.Current().Choices[0].Delta
-		Expect(delta.Role == "assistant").To(Equal(n == 0), "chunk %d is %s", n, delta.RawJSON())
+		opens := delta.Role == "assistant"
+		Expect(opens).To(Equal(n == 0), "chunk %d is %s", n, delta.RawJSON())
 		text += delta.Content
 	}
 	return text, stream.Err()

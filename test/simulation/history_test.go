@@ -38,8 +38,8 @@ func (h history) share(counts func(answer) bool) float64 {
 
 func (h history) served() float64 { return h.share(answer.served) }
 
-func (h history) servedBy(model string) float64 {
-	return h.share(func(a answer) bool { return a.model() == model })
+func (h history) onOpus() float64 {
+	return h.share(func(a answer) bool { return a.model() == opus })
 }
 
 func (h history) attemptsPerRequest() float64 {

@@ -35,7 +35,7 @@ func (w world) through(t *testing.T, outage time.Duration) (all, during history)
 	all = w.run(t)
 	during = all.during(onset, onset+outage)
 	t.Logf("served %.4f, by Opus %.3f, %.3f attempts a request, median %s, last fallback %s after the fault",
-		during.served(), during.servedBy(opus), during.attemptsPerRequest(), during.median(), all.lastFallback()-onset-outage)
+		during.served(), during.onOpus(), during.attemptsPerRequest(), during.median(), all.lastFallback()-onset-outage)
 	return all, during
 }
 
@@ -97,7 +97,7 @@ func TestRealOverloads(t *testing.T) {
 	t.Run("Opus fails 30% at random", func(t *testing.T) {
 		all, during := hour(t, nil, onOpus(atRandom(0.3)))
 		atLeast(t, "the share served", all.served(), 1)
-		atLeast(t, "the share on Opus", during.servedBy(opus), 0.85)
+		atLeast(t, "the share on Opus", during.onOpus(), 0.85)
 	})
 	t.Run("Opus fails 90% at random", func(t *testing.T) {
 		all, during := hour(t, nil, onOpus(atRandom(0.9)))
@@ -108,7 +108,7 @@ func TestRealOverloads(t *testing.T) {
 	t.Run("Opus has room for 60%", func(t *testing.T) {
 		all, during := hour(t, nil, onOpus(capacity(0.6*rate)))
 		atLeast(t, "the share served", all.served(), 1)
-		atLeast(t, "the share on Opus", during.servedBy(opus), 0.45)
+		atLeast(t, "the share on Opus", during.onOpus(), 0.45)
 		atMost(t, "attempts a request", during.attemptsPerRequest(), 1.8)
 	})
 	t.Run("the only step fails 70% at random", func(t *testing.T) {
@@ -169,7 +169,7 @@ func TestAHungStepRestsThoughNoRequestStreams(t *testing.T) {
 
 func TestPaceSettlesAboveAFixedCapacity(t *testing.T) {
 	_, during := world{rate: 200, timing: realistic, faults: onOpus(capacity(60))}.through(t, time.Minute)
-	atLeast(t, "the share on Opus", during.servedBy(opus), 0.28)
+	atLeast(t, "the share on Opus", during.onOpus(), 0.28)
 	atMost(t, "attempts a request", during.attemptsPerRequest(), 1.3)
 }
 

@@ -29,9 +29,9 @@ func equal[T comparable](t *testing.T, what string, got, want T) {
 	}
 }
 
-func later(ctx context.Context, g *gateway.Gateway, headers ...string) <-chan answer {
+func later(ctx context.Context, g *gateway.Gateway) <-chan answer {
 	answers := make(chan answer, 1)
-	go func() { answers <- ask(ctx, g, headers...) }()
+	go func() { answers <- ask(ctx, g) }()
 	return answers
 }
 
