@@ -51,6 +51,9 @@ func (f fault) judge(status int) Judgement {
 	case status == http.StatusTooManyRequests && strings.HasPrefix(f.message, "Request too large"):
 		// This one request is over a whole minute's allowance, which no wait cures.
 		return Judgement{Verdict: policy.StepUnfit, OneFeature: true}
+	case f.mentions("model_access_denied"):
+		// LiteLLM may say 401, yet the key is sound, and a caller may have chosen the model.
+		return Judgement{Verdict: policy.StepUnfit, OneFeature: true}
 	case f.overloaded():
 		status = StatusOverloaded
 	}

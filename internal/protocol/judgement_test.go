@@ -48,6 +48,8 @@ func TestJudge(t *testing.T) {
 		{"a relay's budget", 400, openAIError("budget_exceeded", "400", ""), policy.OutOfMoney, false},
 		{"402", 402, "", policy.OutOfMoney, false},
 		{"bad key", 401, openAIError(invalid, "invalid_api_key", ""), policy.CredentialRefused, false},
+		{"a model that a relay's key lacks", 401, openAIError("key_model_access_denied", "401", ""), policy.StepUnfit, true},
+		{"the same, for its team", 403, openAIError("team_model_access_denied", "403", ""), policy.StepUnfit, true},
 		{"403", 403, "", policy.CredentialRefused, false},
 		{"the caller's organization header", 401, openAIError(invalid, "mismatched_organization", ""), policy.CallerError, false},
 		{"a refused prompt", 403, openAIError(invalid, "content_policy_violation", ""), policy.CallerError, false},
