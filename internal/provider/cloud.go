@@ -50,10 +50,11 @@ var before4dot7 = regexp.MustCompile(`claude-(3-|[a-z]+-4(-[0-6])?($|[-@](\d{8}|
 
 // versionToBody moves the API version where a cloud's own routes read it. Models
 // before 4.7 know the first version only, which accepts all that later ones do.
-func versionToBody(call *Call, cloudsFirstVersion string) {
+// Either name may hide the model: the one as an alias, the other as an ARN.
+func versionToBody(call *Call, model modelName, cloudsFirstVersion string) {
 	version := call.Header.Get(versionHeader)
 	delete(call.Header, versionHeader)
-	if version == "" || version == firstVersion || before4dot7.MatchString(call.Model) {
+	if version == "" || version == firstVersion || before4dot7.MatchString(call.Model) || before4dot7.MatchString(model.text) {
 		version = cloudsFirstVersion
 	}
 	call.Body = withDefault(call.Body, "anthropic_version", jsonbody.Quote(version))

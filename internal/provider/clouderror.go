@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 
 const (
 	requestIDHeader = "Request-Id"
-	maxAnswer       = 1 << 20
 	// maxPageText is how much is kept of an error that is not JSON.
 	maxPageText = 2 << 10
 )
@@ -60,14 +58,7 @@ func readCloudError(body []byte) cloudError {
 }
 
 // opens looks at the start alone, since the rest of a message may echo a caller's words.
-func (e *cloudError) opens(openings ...string) bool {
-	for _, opening := range openings {
-		if strings.HasPrefix(e.message, opening) {
-			return true
-		}
-	}
-	return false
-}
+func (e *cloudError) opens(openings ...string) bool { return hasAnyPrefix(e.message, openings...) }
 
 // cloudErrors puts one cloud's errors in Anthropic's form.
 type cloudErrors struct {
@@ -138,21 +129,4 @@ func (c cloudErrors) event(e cloudError, requestID string) []byte {
 		e.status = http.StatusInternalServerError
 	}
 	return appendEvent(nil, []byte("error"), e.body())
-}
-
-func readAnswer(response *http.Response) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(response.Body, maxAnswer))
-}
-
-func setAnswer(response *http.Response, body []byte) {
-	setBody(response, bytes.NewReader(body), int64(len(body)), jsonType[0])
-}
-
-func setBody(response *http.Response, body io.Reader, size int64, contentType string) {
-	response.Header.Set("Content-Type", contentType)
-	response.ContentLength = size
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{body, response.Body}
 }

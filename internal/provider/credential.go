@@ -4,9 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -32,6 +30,8 @@ func fingerprint(secret string) CredentialID {
 // credential is one that the gateway holds.
 type credential interface {
 	id() CredentialID
+	// secret is what a provider is sent, and so might quote.
+	secret() string
 	// problem says why the credential cannot be had now, in words fit for status.
 	problem() error
 	// authorize is the last change made to a request.
@@ -78,9 +78,9 @@ func (p *Provider) CredentialProblem() error {
 }
 
 func (p *Provider) authorize(ctx context.Context, request *upstream.Request, keys CallerKeys) error {
+	p.dropCallersHeaders(request.Header)
 	switch {
 	case p.stored != nil:
-		dropHeaders(request.Header, p.dialect.authHeaders)
 		return p.stored.authorize(ctx, request)
 	case p.dialect.movesKey && len(keys) > 0:
 		present(request.Header, keys[0].Secret(), p.dialect.keyHeaders...)
@@ -88,15 +88,6 @@ func (p *Provider) authorize(ctx context.Context, request *upstream.Request, key
 		keys.addTo(request.Header)
 	}
 	return nil
-}
-
-func dropHeaders(header http.Header, prefixes []string) {
-	if len(prefixes) == 0 {
-		return
-	}
-	maps.DeleteFunc(header, func(name string, _ []string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-	})
 }
 
 func present(header http.Header, key string, names ...string) {
@@ -117,6 +108,7 @@ type apiKey struct {
 }
 
 func (k *apiKey) id() CredentialID { return k.fingerprint }
+func (k *apiKey) secret() string   { return k.key }
 func (k *apiKey) problem() error   { return k.unusable }
 
 func (k *apiKey) authorize(_ context.Context, request *upstream.Request) error {

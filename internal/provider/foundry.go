@@ -1,11 +1,7 @@
 package provider
 
 import (
-	"context"
 	"net/http"
-
-	azpolicy "github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
-	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 
 	"spillway/internal/policy"
 	"spillway/internal/protocol"
@@ -35,18 +31,4 @@ func amendFoundryError(e *cloudError) {
 	if status, known := foundryStatuses[e.code]; known {
 		e.status = status
 	}
-}
-
-func entraToken(ctx context.Context) (*token, error) {
-	// The authority is the Pod's own setting. Asking the public cloud to vouch for
-	// it would fail in a cluster with limited egress.
-	source, err := azidentity.NewDefaultAzureCredential(&azidentity.DefaultAzureCredentialOptions{DisableInstanceDiscovery: true})
-	if err != nil {
-		return nil, err
-	}
-	fetched, err := source.GetToken(ctx, azpolicy.TokenRequestOptions{Scopes: []string{"https://ai.azure.com/.default"}})
-	if err != nil {
-		return nil, err
-	}
-	return bearerToken(fetched.Token, fetched.ExpiresOn)
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -35,7 +37,8 @@ var (
 
 // token is what a workload identity yields.
 type token struct {
-	id CredentialID
+	id     CredentialID
+	secret string
 	// expires is zero for a token that never does.
 	expires   time.Time
 	authorize func(request *upstream.Request) error
@@ -45,12 +48,14 @@ type token struct {
 // time, so that no second cache can hand back a token that has been refused.
 type fetcher func(ctx context.Context) (*token, error)
 
-func bearerToken(value string, expires time.Time) (*token, error) {
+// bearerToken takes any other headers that go with the token.
+func bearerToken(value string, expires time.Time, beside http.Header) (*token, error) {
 	if value == "" || !httpguts.ValidHeaderFieldValue(value) {
 		return nil, errNotAToken
 	}
-	return &token{id: fingerprint(value), expires: expires, authorize: func(request *upstream.Request) error {
+	return &token{id: fingerprint(value), secret: value, expires: expires, authorize: func(request *upstream.Request) error {
 		present(request.Header, value, bearerHeader)
+		maps.Copy(request.Header, beside)
 		return nil
 	}}, nil
 }
@@ -149,6 +154,13 @@ func (w *workloadIdentity) id() CredentialID {
 		return t.id
 	}
 	return w.unfetched
+}
+
+func (w *workloadIdentity) secret() string {
+	if t := w.state.Load().token; t != nil {
+		return t.secret
+	}
+	return ""
 }
 
 func (w *workloadIdentity) problem() error {

@@ -31,7 +31,7 @@ func (i *issuer) fetch(ctx context.Context) (*token, error) {
 	if i.down.Load() {
 		return nil, errors.New("dial tcp: connection refused")
 	}
-	return bearerToken(fmt.Sprint(n), time.Now().Add(time.Hour))
+	return bearerToken(fmt.Sprint(n), time.Now().Add(time.Hour), nil)
 }
 
 // withIdentity runs on a fake clock, which also fails the test if a goroutine outlives stop.

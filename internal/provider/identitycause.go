@@ -16,7 +16,7 @@ var identityCauses = []struct {
 		"its issuer refused with $0",
 	},
 	{
-		regexp.MustCompile(`no EC2 IMDS role found|could not find default credentials|no client ID specified`),
+		regexp.MustCompile(`no EC2 IMDS role found|no client ID specified|` + noGoogleCredentials),
 		"the Pod has none; check pod.serviceAccountName and the account's link to the cloud",
 	},
 	{regexp.MustCompile(`no such file or directory|permission denied`), "a credential file cannot be read: $0"},

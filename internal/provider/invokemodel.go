@@ -20,7 +20,7 @@ func shapeInvokeModel(call *Call, model modelName) error {
 	}
 	forCloudFrontEnd(call)
 	call.Body = call.Body.Without("model", "stream")
-	versionToBody(call, "bedrock-2023-05-31")
+	versionToBody(call, model, "bedrock-2023-05-31")
 	if betas := takeBetas(call.Header); len(betas) > 0 {
 		list, _ := json.Marshal(betas) // strings always marshal
 		call.Body = call.Body.With("anthropic_beta", list)
@@ -63,7 +63,7 @@ func countTokensBody(body jsonbody.Object) jsonbody.Object {
 func translateCount(response *http.Response) {
 	body, err := readAnswer(response)
 	if err != nil {
-		setBody(response, &eventStream{err: err}, -1, jsonType[0])
+		setBody(response, &eventStream{err: err}, -1)
 		return
 	}
 	if count, _ := jsonbody.Parse(body); count.Get("inputTokens") != nil {

@@ -133,6 +133,9 @@ func sizeOf(pieces [][]byte) (size int) {
 // Translate makes a provider's answer look as if the model's maker had sent it.
 // The answer must not be compressed.
 func (p *Provider) Translate(call *Call, response *http.Response) {
+	if p.stored != nil && response.StatusCode >= http.StatusBadRequest {
+		redact(response, p.stored.secret())
+	}
 	if p.dialect.translate != nil {
 		p.dialect.translate(call, response)
 	}

@@ -65,6 +65,17 @@ func TestOlderModelsGetTheFirstVersion(t *testing.T) {
 	}
 }
 
+func TestAnAliasGetsTheVersionOfItsModel(t *testing.T) {
+	for _, route := range []string{"invoke", "vertex"} {
+		spec := specOf(route)
+		spec.ModelNames = map[string]string{"fast": spec.ModelID("claude-haiku-4-5")}
+		call := newCall(t, protocol.MessagesPath, `{"model":"fast"}`, versionHeader, "2026-10-21")
+		if body := bodyOf(prepare(t, build(t, spec), call, policy.Step{})); !strings.Contains(body, "-2023-") {
+			t.Errorf("%s gets %s", route, body)
+		}
+	}
+}
+
 func TestCallersModelStaysInItsSegment(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	parts := []string{"claude-", "opus", "anthropic.", ".", "..", "/", `\`, "%2F", "%", "?", "#", ";", ":", ":0", "@", " ", "é", "count-tokens", "-"}

@@ -52,7 +52,7 @@ func (c cloudErrors) translateStream(response *http.Response) {
 			}
 		}
 		return event.Raw, err
-	}}, -1, response.Header.Get("Content-Type"))
+	}}, -1)
 }
 
 // failureIn returns the JSON of an error, or nil. A front end that gives up on a

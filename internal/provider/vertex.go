@@ -1,12 +1,8 @@
 package provider
 
 import (
-	"context"
 	"net/http"
 	"strings"
-
-	"golang.org/x/oauth2"
-	"golang.org/x/oauth2/google"
 
 	"spillway/internal/policy"
 	"spillway/internal/protocol"
@@ -36,7 +32,7 @@ func newVertex(spec policy.Provider) dialect {
 
 func shapeVertex(call *Call, model modelName, models string) error {
 	forCloudFrontEnd(call)
-	versionToBody(call, "vertex-2023-10-16")
+	versionToBody(call, model, "vertex-2023-10-16")
 	if call.Operation.Counts {
 		call.Path = models + "count-tokens:rawPredict"
 		return modelInBody(call, model)
@@ -60,18 +56,4 @@ func amendVertexError(e *cloudError) {
 	case e.status == statusCancelled:
 		e.status = http.StatusBadGateway
 	}
-}
-
-func googleToken(ctx context.Context) (*token, error) {
-	// Not all of the library's calls heed ctx.
-	ctx = context.WithValue(ctx, oauth2.HTTPClient, &http.Client{Timeout: fetchTimeout})
-	source, err := google.DefaultTokenSource(ctx, "https://www.googleapis.com/auth/cloud-platform")
-	if err != nil {
-		return nil, err
-	}
-	fetched, err := source.Token()
-	if err != nil {
-		return nil, err
-	}
-	return bearerToken(fetched.AccessToken, fetched.Expiry)
 }

@@ -175,6 +175,13 @@ var _ = Describe("Credentials", func() {
 		Expect(ask(opus, "X-Api-Key", cloudOf(name).Key)).To(comeFrom(name))
 	}, Entry(nil, "bedrock-own"), Entry(nil, "invoke-own"), Entry(nil, "vertex-own"), Entry(nil, "foundry-own"))
 
+	It("bill the quota project that the Pod names", func() {
+		GinkgoT().Setenv("GOOGLE_CLOUD_QUOTA_PROJECT", "ours")
+		start("vertex")
+		Expect(ask(opus, "X-Goog-User-Project", "theirs")).To(comeFrom("vertex"))
+		Expect(vertex.Calls()[0].Header.Values("X-Goog-User-Project")).To(ConsistOf("ours"))
+	})
+
 	It("cannot be made to bill another project", func() {
 		start("vertex")
 		Expect(send(http.MethodPost, "/v1/messages?$userProject=theirs&beta=true", question(opus, "Hi"),
