@@ -21,7 +21,7 @@ import (
 var _ = Describe("kubectl spillway status", Ordered, func() {
 	ns := newTeam("status")
 
-	It("says whether it is us, the gateway or the provider", func(ctx context.Context) {
+	It("says whether it is us or the provider", func(ctx context.Context) {
 		plugins := GinkgoT().TempDir()
 		Expect(os.Symlink(tools.Path(GinkgoT(), "spillway"), filepath.Join(plugins, "kubectl-spillway"))).To(Succeed())
 		status := func(args ...string) (string, error) {
@@ -60,9 +60,9 @@ var _ = Describe("kubectl spillway status", Ordered, func() {
 
 		By("taking the Pods away")
 		ns.kubectl(ctx, "patch", "modelgateway/claude", "--type=merge", `--patch={"spec":{"replicas":0}}`)
-		Eventually(status).Should(HavePrefix("It is the gateway: the gateway claude has no ready Pod."))
+		Eventually(status).Should(HavePrefix("It is us: the gateway claude is scaled to zero."))
 		var all clusterstatus.Status
 		Expect(json.Unmarshal([]byte(succeed(status("-A", "-o", "json"))), &all)).To(Succeed())
-		Expect(all.Findings).To(ContainElement(HaveField("Message", "the gateway status/claude has no ready Pod")))
+		Expect(all.Findings).To(ContainElement(HaveField("Message", "the gateway status/claude is scaled to zero")))
 	})
 })
