@@ -39,10 +39,10 @@ func isStream(response *http.Response) bool {
 }
 
 // translate gives an answer the form of the model's maker. One that is only
-// forwarded, and is compressed, stays as it is.
+// forwarded, and is compressed, stays as it is, unless it is an error that may quote a key.
 func (x *exchange) translate(call *provider.Call) *failure {
 	if encoding := x.response.Header.Get("Content-Encoding"); intake.Compressed(encoding) {
-		if call.Operation.Format == nil {
+		if call.Operation.Format == nil && x.response.StatusCode < http.StatusBadRequest {
 			return nil
 		}
 		decoded, err := intake.Decompress(encoding, x.response.Body)

@@ -28,13 +28,20 @@ func (x *exchange) providerError(status int, body []byte) *failure {
 	if f.Verdict != policy.CallerError {
 		return f
 	}
-	namedByPolicy := s.Model != "" || s.health.Model != s.model || s.provider.Resells()
-	if status != http.StatusUnauthorized && (!s.first || status == http.StatusNotFound && namedByPolicy) {
+	if status != http.StatusUnauthorized && (!s.first || status == http.StatusNotFound && x.mayBeMissing()) {
 		f.Verdict = policy.StepUnfit
 	} else {
 		f.outcome = telemetry.CallerError
 	}
 	return f
+}
+
+// mayBeMissing reports whether a 404 can be about something that the caller did not
+// choose: a model's name from the policy, a model that a cloud lacks, or a relay's path.
+func (x *exchange) mayBeMissing() bool {
+	s := x.step
+	return s.Model != "" || s.health.Model != s.model || s.provider.Resells() ||
+		x.operation.Counts && s.provider.Type == policy.Compatible
 }
 
 // settle records a failure with the step, for this request and for all others.

@@ -213,6 +213,22 @@ var _ = Describe("An error", func() {
 		Expect(stepReport(1).State).To(Equal(policy.Serving))
 	})
 
+	It("from a relay that cannot count tokens falls back", func() {
+		spec.others = stack.Object("ModelProvider", "relay", "type: Compatible, url: %q, auth: {passthrough: {}}", c.URL)
+		c.does(fake.Reply{Status: http.StatusNotFound, ContentType: "text/plain", Body: "no such page"})
+		serve("steps: [{provider: relay}, " + stepA + "]")
+		Expect(do(request(context.Background(), "/v1/messages/count_tokens", strings.NewReader(plain))).whole()).To(haveText(ContainSubstring("input_tokens")))
+	})
+
+	It("on a forwarded path does not quote a stored key, even compressed", func() {
+		spec.keys = "a: sk-long-enough-to-find"
+		a.stores()
+		a.does(fake.Header("Content-Encoding", "gzip"), fake.Reply{Status: 401, Body: compress("gzip", `{"error":"bad key sk-long-enough-to-find"}`)})
+		spec.gateway += ", forwardPaths: [/v1/files]"
+		serve(oneStep)
+		Expect(do(request(context.Background(), "/v1/files", nil)).whole()).To(haveText(Equal(`{"error":"bad key [redacted]"}`)))
+	})
+
 	It("keeps a conversation on the step it fell to, and no other conversation", func() {
 		serve(twoSteps + ", stickyFor: 5m")
 		for turn := 1; turn <= 20; turn++ {
