@@ -46,21 +46,21 @@ func chainReadiness(chain *v1alpha1.FallbackChain, v *view) readiness {
 		return unready(problems, v.holds(v1alpha1.FallbackChainKind, chain))
 	}
 	if v.written && !v.runsPods() {
-		return ready(reasonWritten, "Written for gateway %q", v.gateway)
+		return ready(v1alpha1.WrittenReason, "Written for gateway %q", v.gateway)
 	}
 	loading := v.awaiting(func(r *fleet.Report) bool {
 		report := r.Chains[chain.Name]
 		return report != nil && report.UID == string(chain.UID) && report.Generation == chain.Generation
 	})
 	if len(v.pods) == 0 {
-		loading = reconciling(reasonNoReadyPods, "Waiting for a ready Pod of gateway %q", v.gateway)
+		loading = reconciling(v1alpha1.NoReadyPodsReason, "Waiting for a ready Pod of gateway %q", v.gateway)
 	}
 	switch {
 	// A Pod that goes silent is the gateway's news, not that of a thousand chains.
-	case loading == (readiness{}), loading.reason == reasonPodUnreachable && wasReady(chain):
-		return ready(reasonServing, "Every ready Pod of gateway %q runs this version", v.gateway)
+	case loading == (readiness{}), loading.reason == v1alpha1.PodUnreachableReason && wasReady(chain):
+		return ready(v1alpha1.ServingReason, "Every ready Pod of gateway %q runs this version", v.gateway)
 	case !v.written:
-		return reconciling(reasonGatewayNotReady, "Waiting for gateway %q, whose status says why", v.gateway)
+		return reconciling(v1alpha1.GatewayNotReadyReason, "Waiting for gateway %q, whose status says why", v.gateway)
 	}
 	return loading
 }

@@ -8,15 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
+	"spillway/internal/plain"
 	"spillway/internal/policy"
-)
-
-// The reasons of FallbackActive.
-const (
-	reasonFirstStepServing = "FirstStepServing"
-	reasonFallingBack      = "FallingBack"
-	reasonNoStepServing    = "NoStepServing"
-	reasonNoReport         = "NoReport"
 )
 
 // describeSteps sets steps, serving and FallbackActive for a chain that v holds.
@@ -44,13 +37,13 @@ func describeSteps(chain *v1alpha1.FallbackChain, v *view) {
 		status.Serving = ""
 		removeCondition(chain, v1alpha1.FallbackActiveCondition)
 	case len(reports) > 0:
-		describeFallback(chain)
+		describeFallback(chain, served.FallbackOn)
 	case anyPodReports:
 		// An edit is on its way to the Pods, and does not end a fallback.
 		keepCondition(chain, v1alpha1.FallbackActiveCondition)
 	default:
 		status.Serving = ""
-		setCondition(chain, v1alpha1.FallbackActiveCondition, metav1.ConditionUnknown, reasonNoReport, "No Pod reports on this chain")
+		setCondition(chain, v1alpha1.FallbackActiveCondition, metav1.ConditionUnknown, v1alpha1.NoReportReason, "No Pod reports on this chain")
 	}
 }
 
@@ -65,7 +58,7 @@ func worstOf(reports []*policy.ChainReport, step int) policy.StepReport {
 func stepStatus(step policy.Step, report policy.StepReport) v1alpha1.StepStatus {
 	status := v1alpha1.StepStatus{
 		Provider: step.Provider, Model: step.Model,
-		State: clip(string(report.State), 32), Reason: clip(report.Reason, 64), Message: clip(report.Message, 512),
+		State: plain.Clip(string(report.State), 32), Reason: plain.Clip(report.Reason, 64), Message: plain.Clip(report.Message, 512),
 	}
 	if report.State != policy.Serving && !report.Since.IsZero() {
 		status.Since = &metav1.Time{Time: report.Since.Truncate(time.Second)}
@@ -73,8 +66,12 @@ func stepStatus(step policy.Step, report policy.StepReport) v1alpha1.StepStatus 
 	return status
 }
 
-func describeFallback(chain *v1alpha1.FallbackChain) {
-	steps := chain.Status.Steps
+func describeFallback(chain *v1alpha1.FallbackChain, fallbackOn []policy.Verdict) {
+	steps, noWayOn := chain.Status.Steps, ", and no other step is serving"
+	endsWalk := func(s v1alpha1.StepStatus) bool { return policy.EndsWalk(policy.Verdict(s.Reason), fallbackOn) }
+	if last := slices.IndexFunc(steps, endsWalk); last >= 0 && last+1 < len(steps) {
+		steps, noWayOn = steps[:last+1], ", and fallbackOn leaves out "+steps[last].Reason
+	}
 	first := max(0, slices.IndexFunc(steps, func(s v1alpha1.StepStatus) bool { return s.State != string(policy.Disabled) }))
 	serving := slices.IndexFunc(steps, func(s v1alpha1.StepStatus) bool {
 		return s.State == string(policy.Serving) || s.State == string(policy.Limited)
@@ -88,12 +85,12 @@ func describeFallback(chain *v1alpha1.FallbackChain) {
 	if reason := steps[first].Reason; reason != "" {
 		trouble += " (" + reason + ")"
 	}
-	active, reason, message := metav1.ConditionTrue, reasonFallingBack, trouble+"; requests go to "+chain.Status.Serving
+	active, reason, message := metav1.ConditionTrue, v1alpha1.FallingBackReason, trouble+"; requests go to "+chain.Status.Serving
 	switch {
 	case serving < 0:
-		reason, message = reasonNoStepServing, trouble+", and no other step is serving"
+		reason, message = v1alpha1.NoStepServingReason, trouble+noWayOn
 	case steps[first].State == string(policy.Serving):
-		active, reason, message = metav1.ConditionFalse, reasonFirstStepServing, trouble
+		active, reason, message = metav1.ConditionFalse, v1alpha1.FirstStepServingReason, trouble
 	case serving == first:
 		message = trouble + " and takes only some of the requests"
 	}

@@ -1,8 +1,6 @@
 package controllers
 
 import (
-	"strings"
-
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -22,7 +20,7 @@ func condition(o object, conditionType string) metav1.Condition {
 
 func setCondition(o object, conditionType string, status metav1.ConditionStatus, reason, message string) {
 	meta.SetStatusCondition(&o.CommonStatus().Conditions, metav1.Condition{
-		Type: conditionType, Status: status, Reason: reason, Message: clip(message, maxMessage), ObservedGeneration: o.GetGeneration(),
+		Type: conditionType, Status: status, Reason: reason, Message: plain.Clip(message, maxMessage), ObservedGeneration: o.GetGeneration(),
 	})
 }
 
@@ -35,14 +33,4 @@ func keepCondition(o object, conditionType string) {
 
 func removeCondition(o object, conditionType string) {
 	meta.RemoveStatusCondition(&o.CommonStatus().Conditions, conditionType)
-}
-
-// clip makes text one plain line of at most limit bytes. One text past its schema's
-// bound would fail the whole status write.
-func clip(text string, limit int) string {
-	const ellipsis = "..."
-	if text = plain.Line(text); len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len(ellipsis)], "") + ellipsis
 }

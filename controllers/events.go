@@ -5,7 +5,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
-	"spillway/internal/compiler"
 )
 
 // event is a change worth telling. The recorder merges those with the same reason
@@ -16,7 +15,7 @@ type event struct {
 
 // routine are the reasons that every rollout passes through, or whose cause another object reports.
 var routine = map[string]bool{
-	reasonProgressing: true, reasonNoReadyPods: true, reasonGatewayNotReady: true, compiler.ReasonDependencyNotReady: true,
+	v1alpha1.ProgressingReason: true, v1alpha1.NoReadyPodsReason: true, v1alpha1.GatewayNotReadyReason: true, v1alpha1.DependencyNotReadyReason: true,
 }
 
 func conditionEvents(before, after object) []event {

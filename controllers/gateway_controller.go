@@ -78,7 +78,7 @@ func (r *gatewayReconciler) Reconcile(ctx context.Context, request reconcile.Req
 		describeGateway(gateway, v, running, applyErr)
 		statusErr = r.write(ctx, before, gateway)
 	}
-	if applyErr != nil && applyFailure(applyErr).reason != reasonApplyFailed && statusErr == nil {
+	if applyErr != nil && applyFailure(applyErr).reason != v1alpha1.ApplyFailedReason && statusErr == nil {
 		return reconcile.Result{RequeueAfter: recheckAfter}, nil
 	}
 	return reconcile.Result{}, errors.Join(applyErr, nudgeErr, statusErr)

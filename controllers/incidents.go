@@ -9,17 +9,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"spillway/api/v1alpha1"
+	"spillway/internal/plain"
 	"spillway/internal/policy"
 	"spillway/internal/statuspage"
-)
-
-// The reasons of ProviderIncident.
-const (
-	reasonIncidentOpen = "IncidentOpen"
-	reasonNoIncident   = "NoIncident"
-	reasonNotReported  = "NotReported"
-	reasonNotCovered   = "NotCovered"
-	reasonPageStale    = "StatusPageStale"
 )
 
 const (
@@ -108,24 +100,24 @@ func (p statusPage) summarize(o object, status *v1alpha1.IncidentStatus, page st
 
 	status.IncidentSummary = ""
 	if len(status.Incidents) > 0 {
-		status.IncidentSummary = clip(headline(status.Incidents[0]), summaryWidth)
+		status.IncidentSummary = plain.Clip(headline(status.Incidents[0]), summaryWidth)
 	}
 	switch {
 	case p.poller == nil:
 		removeCondition(o, v1alpha1.ProviderIncidentCondition)
 	case !covered:
-		set(metav1.ConditionFalse, reasonNotCovered, "The status page does not speak of this type of provider")
+		set(metav1.ConditionFalse, v1alpha1.NotCoveredReason, "The status page does not speak of this type of provider")
 	case page.Stale:
 		status.IncidentSummary = strings.TrimSpace(status.IncidentSummary + " (page stale)")
-		set(metav1.ConditionUnknown, reasonPageStale, "The status page has not been read since %s: %s", page.StaleSince.Format(time.RFC3339), page.Problem)
+		set(metav1.ConditionUnknown, v1alpha1.StatusPageStaleReason, "The status page has not been read since %s: %s", page.StaleSince.Format(time.RFC3339), page.Problem)
 	case len(status.Incidents) > 0:
-		set(metav1.ConditionTrue, reasonIncidentOpen, "%s", withLink(status.Incidents[0]))
+		set(metav1.ConditionTrue, v1alpha1.IncidentOpenReason, "%s", withLink(status.Incidents[0]))
 	case unreported != nil:
 		status.IncidentSummary = "none reported yet"
-		set(metav1.ConditionFalse, reasonNotReported, "%s is resting (%s), but the status page reports nothing. That is usual in an outage's first 20 minutes",
+		set(metav1.ConditionFalse, v1alpha1.NotReportedReason, "%s is resting (%s), but the status page reports nothing. That is usual in an outage's first 20 minutes",
 			stepName(*unreported), unreported.Reason)
 	default:
-		set(metav1.ConditionFalse, reasonNoIncident, "The status page reports nothing that concerns this object")
+		set(metav1.ConditionFalse, v1alpha1.NoIncidentReason, "The status page reports nothing that concerns this object")
 	}
 }
 

@@ -10,26 +10,6 @@ import (
 	"spillway/internal/compiler"
 )
 
-// The reasons of Ready, beside those of the compiler's problems.
-const (
-	reasonServing           = "Serving"
-	reasonWritten           = "Written"
-	reasonAccepted          = "Accepted"
-	reasonScaledToZero      = "ScaledToZero"
-	reasonProgressing       = compiler.ReasonProgressing
-	reasonGatewayNotReady   = "GatewayNotReady"
-	reasonNoReadyPods       = "NoReadyPods"
-	reasonPodUnreachable    = "PodUnreachable"
-	reasonPolicyRejected    = "PolicyRejected"
-	reasonCredentialMissing = "CredentialMissing"
-	reasonCallersMissing    = "CallersMissing"
-	reasonKindMissing       = "CRDMissing"
-	reasonNameTaken         = "NameTaken"
-	reasonApplyRefused      = "ApplyRefused"
-	reasonApplyFailed       = "ApplyFailed"
-	reasonRolloutFailed     = "RolloutFailed"
-)
-
 // readiness is the one of Ready, Reconciling and Stalled that is True, and why.
 type readiness struct {
 	condition, reason, message string

@@ -53,7 +53,7 @@ func (d describer) shared(ctx context.Context, kind string, o object, problems [
 	if len(problems) > 0 {
 		unready(problems, holder(all, kind, o) != nil).set(o)
 	} else {
-		cmp.Or(waiting, ready(reasonAccepted, "This version is valid, and every ready Pod that needs it has it")).warned(warnings).set(o)
+		cmp.Or(waiting, ready(v1alpha1.AcceptedReason, "This version is valid, and every ready Pod that needs it has it")).warned(warnings).set(o)
 	}
 	return true, nil
 }
@@ -65,7 +65,7 @@ func missingCredential(v *view, o object) readiness {
 			continue
 		}
 		if r := pod.Report.Providers[o.GetName()]; r != nil && r.UID == string(o.GetUID()) && r.Problem != "" {
-			return reconciling(reasonCredentialMissing, "Gateway %q has no credential for this provider: %s", v.gateway, r.Problem)
+			return reconciling(v1alpha1.CredentialMissingReason, "Gateway %q has no credential for this provider: %s", v.gateway, r.Problem)
 		}
 	}
 	return readiness{}

@@ -11,6 +11,7 @@ import (
 
 	"spillway/api/v1alpha1"
 	"spillway/controllers/internal/children"
+	"spillway/internal/plain"
 )
 
 // object is any of the five kinds.
@@ -45,7 +46,7 @@ func (w statusWriter) write(ctx context.Context, before, after object) error {
 		return fmt.Errorf("writing status: %w", err)
 	}
 	for _, e := range news {
-		w.recorder.Eventf(after, nil, e.severity, e.reason, e.action, "%s", clip(e.note, maxMessage))
+		w.recorder.Eventf(after, nil, e.severity, e.reason, e.action, "%s", plain.Clip(e.note, maxMessage))
 	}
 	return nil
 }

@@ -66,6 +66,12 @@ var _ = Describe("A chain's steps", func() {
 		Expect(opus.health()).To(Equal("Current Serving"))
 	})
 
+	It("promise no fallback that fallbackOn forbids", func() {
+		pod.reportFirstSteps(policy.StepReport{State: policy.Resting, Reason: "OutOfMoney"})
+		Eventually(fallback).Should(Equal("True NoStepServing: anthropic is Resting (OutOfMoney), and fallbackOn leaves out OutOfMoney"))
+		Expect(chainStatus().Serving).To(Equal("none"))
+	})
+
 	It("do not count a disabled one as a fallback", func() {
 		opus.edit(`{steps: [{disabled: true}, {model: claude-sonnet-5-6}]}`)
 		allBecomeCurrent(opus)

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"spillway/api/v1alpha1"
 	"spillway/controllers/internal/fleet"
 	"spillway/internal/policy"
 )
@@ -37,13 +38,13 @@ func (v *view) awaiting(runs func(*fleet.Report) bool) readiness {
 	for _, pod := range v.pods {
 		switch {
 		case pod.Report == nil:
-			return reconciling(reasonPodUnreachable, "The operator cannot read the report of Pod %s on port %d: %s. A NetworkPolicy must let it in",
+			return reconciling(v1alpha1.PodUnreachableReason, "The operator cannot read the report of Pod %s on port %d: %s. A NetworkPolicy must let it in",
 				pod.Name, policy.AdminPort, pod.Problem)
 		case runs(pod.Report):
 		case pod.Report.Rejected != "":
-			return reconciling(reasonPolicyRejected, "Pod %s keeps an older policy: %s", pod.Name, pod.Report.Rejected)
+			return reconciling(v1alpha1.PolicyRejectedReason, "Pod %s keeps an older policy: %s", pod.Name, pod.Report.Rejected)
 		default:
-			waiting = reconciling(reasonProgressing, "Waiting for the Pods of gateway %q to load this version", v.gateway)
+			waiting = reconciling(v1alpha1.ProgressingReason, "Waiting for the Pods of gateway %q to load this version", v.gateway)
 		}
 	}
 	return waiting

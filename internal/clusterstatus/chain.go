@@ -2,7 +2,6 @@ package clusterstatus
 
 import (
 	"cmp"
-	"slices"
 
 	"spillway/api/v1alpha1"
 	"spillway/internal/policy"
@@ -59,15 +58,12 @@ func newChain(c *v1alpha1.FallbackChain, reports []policy.ChainReport) Chain {
 	return chain
 }
 
-// optional are the failures after which a request moves on only if its chain lists them.
-var optional = []policy.Verdict{policy.Overloaded, policy.Throttled, policy.Failed, policy.OutOfMoney}
-
 // markInUse walks the steps as a request does.
 func (c *Chain) markInUse(fallbackOn []v1alpha1.Failure) {
 	for i := range c.Steps {
 		s := &c.Steps[i]
 		s.InUse = s.State == policy.Serving || s.State == policy.Limited
-		s.endsWalk = slices.Contains(optional, policy.Verdict(s.Reason)) && !slices.Contains(fallbackOn, v1alpha1.Failure(s.Reason))
+		s.endsWalk = policy.EndsWalk(policy.Verdict(s.Reason), fallbackOn)
 		if s.State == policy.Serving || s.endsWalk {
 			return
 		}

@@ -38,10 +38,10 @@ func (s *Status) checkGateway(g *v1alpha1.ModelGateway, readyPods int32) {
 	name := nameOf(g)
 	reason := cmp.Or(meta.FindStatusCondition(g.Status.Conditions, v1alpha1.ReadyCondition), &metav1.Condition{}).Reason
 	switch {
-	case g.Spec.Type != v1alpha1.GatewaySpillway || readyPods > 0 && reason != reasonCallersMissing:
+	case g.Spec.Type != v1alpha1.GatewaySpillway || readyPods > 0 && reason != v1alpha1.CallersMissingReason:
 		s.checkReady(kind, g, Latent)
 	case s.checkReady(kind, g, Down):
-	case reason == reasonScaledToZero:
+	case reason == v1alpha1.ScaledToZeroReason:
 		s.add(Us, Down, kind, name, "the gateway %s is scaled to zero", s.display(name))
 	default:
 		s.add(TheGateway, Down, kind, name, "the gateway %s has no ready Pod", s.display(name))

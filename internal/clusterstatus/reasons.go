@@ -1,16 +1,15 @@
 package clusterstatus
 
-// The operator's reasons that change the diagnosis. A test holds them to docs/api.md.
-const (
-	reasonCallersMissing = "CallersMissing"
-	reasonScaledToZero   = "ScaledToZero"
-	reasonNotReported    = "NotReported"
-)
+import "spillway/api/v1alpha1"
 
 // readyCauses has the reasons for not being Ready that no edit to the policy would mend.
 var readyCauses = map[string]Cause{
-	"NoReadyPods": TheGateway, "RolloutFailed": TheGateway, "PodUnreachable": TheGateway,
-	"PolicyRejected": TheGateway, "ApplyFailed": TheOperator,
+	v1alpha1.NoReadyPodsReason:    TheGateway,
+	v1alpha1.RolloutFailedReason:  TheGateway,
+	v1alpha1.PodUnreachableReason: TheGateway,
+	v1alpha1.PolicyRejectedReason: TheGateway,
+	v1alpha1.ApplyFailedReason:    TheOperator,
 	// These pass by themselves, or follow from the gateway's own finding.
-	"Progressing": None, "GatewayNotReady": None,
+	v1alpha1.ProgressingReason:     None,
+	v1alpha1.GatewayNotReadyReason: None,
 }

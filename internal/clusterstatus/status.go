@@ -101,7 +101,7 @@ func (s *Status) incident(incident v1alpha1.Incident) *Incident {
 func (s *snapshot) pageNote() string {
 	for _, c := range s.chains.Items {
 		said := meta.FindStatusCondition(c.Status.Conditions, v1alpha1.ProviderIncidentCondition)
-		if said != nil && (said.Status == metav1.ConditionUnknown || said.Reason == reasonNotReported) {
+		if said != nil && (said.Status == metav1.ConditionUnknown || said.Reason == v1alpha1.NotReportedReason) {
 			return said.Message + "."
 		}
 	}

@@ -1,9 +1,6 @@
 package clusterstatus
 
 import (
-	"maps"
-	"os"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +9,6 @@ import (
 
 	"spillway/api/v1alpha1"
 	"spillway/test/support/golden"
-	"spillway/test/support/tools"
 )
 
 var noon = time.Date(2027, 1, 5, 12, 0, 0, 0, time.UTC)
@@ -97,15 +93,6 @@ func TestPodsThatDiedAfterTheOperatorAreSeen(t *testing.T) {
 	s.fleet.ready = map[Name]int32{{"other", "claude"}: 2}
 	if got := s.status("team").Summary; got != "It is the gateway: the gateway claude has no ready Pod." {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestReasonsAreTheOperators(t *testing.T) {
-	reference := string(must(os.ReadFile(tools.Root("docs", "api.md"))))
-	for _, reason := range append(slices.Collect(maps.Keys(readyCauses)), reasonCallersMissing, reasonScaledToZero, reasonNotReported) {
-		if !strings.Contains(reference, "`"+reason+"`") {
-			t.Errorf("the operator has no reason %s", reason)
-		}
 	}
 }
 

@@ -1,6 +1,9 @@
 package compiler
 
-import "spillway/internal/policy"
+import (
+	"spillway/api/v1alpha1"
+	"spillway/internal/policy"
+)
 
 // mayUse is false for a stored credential on a gateway that does not say who may spend it.
 func (l *linker) mayUse(provider *policy.Provider) bool {
@@ -16,7 +19,7 @@ func (l *linker) spendersUnknown(key objectKey, field, subject string) Problem {
 	if l.Gateway.Spec.ClientAuth != nil {
 		return l.awaitingClientAuth(key, field)
 	}
-	return key.problem(field, ReasonClientAuthRequired,
+	return key.problem(field, v1alpha1.ClientAuthRequiredReason,
 		"%s a stored credential, so ModelGateway %q must say who may spend it: set its spec.clientAuth to secretRef, or to anonymous: {}", subject, l.Gateway.Name)
 }
 
@@ -29,10 +32,10 @@ func (l *linker) checkCallersKnown(key objectKey) []Problem {
 	case compileGateway(l.Gateway).CallersSecret != "":
 		return []Problem{l.awaitingClientAuth(key, field)}
 	}
-	return []Problem{key.problem(field, ReasonClientAuthRequired, "ModelGateway %q cannot tell callers apart; set its spec.clientAuth.secretRef", l.Gateway.Name)}
+	return []Problem{key.problem(field, v1alpha1.ClientAuthRequiredReason, "ModelGateway %q cannot tell callers apart; set its spec.clientAuth.secretRef", l.Gateway.Name)}
 }
 
 // awaitingClientAuth does not stall, or a commit that edits both objects would fail its sync.
 func (l *linker) awaitingClientAuth(key objectKey, field string) Problem {
-	return key.waiting(field, ReasonDependencyNotReady, "needs the clientAuth of ModelGateway %q, whose newest version is not served yet", l.Gateway.Name)
+	return key.waiting(field, v1alpha1.DependencyNotReadyReason, "needs the clientAuth of ModelGateway %q, whose newest version is not served yet", l.Gateway.Name)
 }

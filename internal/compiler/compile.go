@@ -72,7 +72,7 @@ func Compile(in Input, opts Options) Result {
 	result, err := c.fitConfigMap()
 	if err != nil {
 		result.Policy = nil
-		result.Problems = append(result.Problems, c.gatewayKey().problem("", ReasonInvalid, "cannot be compiled: %v", err))
+		result.Problems = append(result.Problems, c.gatewayKey().problem("", v1alpha1.InvalidReason, "cannot be compiled: %v", err))
 	}
 	if result.Policy != nil {
 		result.Secrets = c.secrets(result.Policy)

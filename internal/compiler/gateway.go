@@ -23,7 +23,7 @@ func (l *linker) linkGateway() bool {
 	if last.Anonymous || current.CallersSecret != "" && !l.unmounted(current.CallersSecret) {
 		last.Anonymous, last.CallersSecret = current.Anonymous, current.CallersSecret
 	}
-	if slices.ContainsFunc(l.problems, func(p Problem) bool { return p.Kind == key.kind && p.Reason != ReasonProgressing }) {
+	if slices.ContainsFunc(l.problems, func(p Problem) bool { return p.Kind == key.kind && p.Reason != v1alpha1.ProgressingReason }) {
 		l.use(last, cmp.Or(l.LastGoodSpec, l.spec))
 	} else {
 		// The edit only waits for new Pods, which may need its settings to start.

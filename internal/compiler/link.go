@@ -71,7 +71,7 @@ func (l *linker) checkProvider(from objectKey, field, name string) []Problem {
 	case provider == nil && l.unmounted(secretOf(l.providers[name])):
 		return []Problem{from.awaitingPods(field, secretOf(l.providers[name]))}
 	case provider == nil:
-		return []Problem{from.waiting(field, ReasonDependencyNotReady, "ModelProvider %q has a problem of its own to fix first", name)}
+		return []Problem{from.waiting(field, v1alpha1.DependencyNotReadyReason, "ModelProvider %q has a problem of its own to fix first", name)}
 	case !l.mayUse(provider):
 		return []Problem{l.spendersUnknown(from, field, fmt.Sprintf("ModelProvider %q has", name))}
 	}

@@ -23,7 +23,7 @@ func (l *linker) checkPod() []Problem {
 	var problems []Problem
 	syntax := func(path, rule string, errs field.ErrorList) {
 		if len(errs) > 0 {
-			problems = append(problems, l.gatewayKey().problem(path, ReasonInvalid, "%s", rule))
+			problems = append(problems, l.gatewayKey().problem(path, v1alpha1.InvalidReason, "%s", rule))
 		}
 	}
 	const keys = "each key must be a name of at most 63 letters, digits, -, _ and ., perhaps after a domain and /"
@@ -38,7 +38,7 @@ func (l *linker) checkPod() []Problem {
 
 	withinLimit := func(path string, request, limit *resource.Quantity) {
 		if request != nil && limit != nil && request.Cmp(*limit) > 0 {
-			problems = append(problems, l.gatewayKey().problem(path, ReasonInvalid, "must not be more than its limit"))
+			problems = append(problems, l.gatewayKey().problem(path, v1alpha1.InvalidReason, "must not be more than its limit"))
 		}
 	}
 	resources := func(path string, r v1alpha1.Resources) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"spillway/api/v1alpha1"
 )
 
 // Problem is something wrong with one object.
@@ -19,20 +21,9 @@ type Problem struct {
 	// Waiting is true when another object may yet come and put it right. Any
 	// other problem stalls its object.
 	Waiting bool
-	// MissingKind and MissingName are set when Reason is ReasonNotFound.
+	// MissingKind and MissingName are set when Reason is v1alpha1.ReferenceNotFoundReason.
 	MissingKind, MissingName string
 }
-
-// The reasons of Result.Problems.
-const (
-	ReasonInvalid            = "Invalid"
-	ReasonNotFound           = "ReferenceNotFound"
-	ReasonDependencyNotReady = "DependencyNotReady"
-	ReasonProgressing        = "Progressing"
-	ReasonClientAuthRequired = "ClientAuthRequired"
-	ReasonMixedProtocols     = "MixedProtocols"
-	ReasonTooLarge           = "PolicyTooLarge"
-)
 
 // String gives the field and the message, as for a condition.
 func (p Problem) String() string {
@@ -59,7 +50,7 @@ func (k objectKey) waiting(field, reason, format string, args ...any) Problem {
 }
 
 func (k objectKey) missing(field, kind, name string) Problem {
-	p := k.waiting(field, ReasonNotFound, "there is no %s %q in this namespace; create it, or correct the name", kind, name)
+	p := k.waiting(field, v1alpha1.ReferenceNotFoundReason, "there is no %s %q in this namespace; create it, or correct the name", kind, name)
 	p.MissingKind, p.MissingName = kind, name
 	return p
 }

@@ -58,14 +58,14 @@ func compileProvider(object *v1alpha1.ModelProvider) (policy.Provider, []Problem
 	var problems []Problem
 	var err error
 	if provider.URL, err = cleanURL(cmp.Or(spec.URL, provider.DefaultURL())); err != nil {
-		problems = append(problems, key.problem("spec.url", ReasonInvalid, "%v", err))
+		problems = append(problems, key.problem("spec.url", v1alpha1.InvalidReason, "%v", err))
 	}
 	if provider.CABundle, err = cleanCertificates(spec.CABundle); err != nil {
-		problems = append(problems, key.problem("spec.caBundle", ReasonInvalid, "%v", err))
+		problems = append(problems, key.problem("spec.caBundle", v1alpha1.InvalidReason, "%v", err))
 	}
 	for _, name := range slices.Sorted(maps.Keys(spec.ModelNames)) {
 		if !isModelName(name) || !isModelName(spec.ModelNames[name]) {
-			return provider, append(problems, key.problem("spec.modelNames", ReasonInvalid, "%q and its value must be models' names, in ASCII with no spaces", name))
+			return provider, append(problems, key.problem("spec.modelNames", v1alpha1.InvalidReason, "%q and its value must be models' names, in ASCII with no spaces", name))
 		}
 	}
 	return provider, problems

@@ -47,5 +47,5 @@ func (l *linker) checkCallersMounted() []Problem {
 }
 
 func (k objectKey) awaitingPods(field, secret string) Problem {
-	return k.waiting(field, ReasonProgressing, "waiting for the gateway's Pods to be replaced by ones that mount Secret %q", secret)
+	return k.waiting(field, v1alpha1.ProgressingReason, "waiting for the gateway's Pods to be replaced by ones that mount Secret %q", secret)
 }

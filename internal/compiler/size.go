@@ -31,7 +31,7 @@ func (c *compilation) fitConfigMap() (Result, error) {
 	f := fitter{compilation: c, held: map[objectKey]Problem{}}
 	var toServed, newChains []edit
 	for _, e := range c.edits(whole.Policy) {
-		f.held[e.key] = e.key.problem("", ReasonTooLarge,
+		f.held[e.key] = e.key.problem("", v1alpha1.PolicyTooLargeReason,
 			"does not fit: the policy of ModelGateway %q must fit one ConfigMap of 1 MiB, and this version adds %s; "+sizeFix, c.Gateway.Name, e.describe())
 		if e.key.kind == v1alpha1.FallbackChainKind && c.lastChains[e.key.name] == nil {
 			newChains = append(newChains, e)
@@ -49,7 +49,7 @@ func (c *compilation) fitConfigMap() (Result, error) {
 
 	if size := f.best.size(); size > configMapLimit {
 		f.best.Policy = nil
-		f.best.Problems = append(f.best.Problems, c.gatewayKey().problem("", ReasonTooLarge, "the policy takes %d KiB, and a ConfigMap holds 1 MiB; "+sizeFix, size>>10))
+		f.best.Problems = append(f.best.Problems, c.gatewayKey().problem("", v1alpha1.PolicyTooLargeReason, "the policy takes %d KiB, and a ConfigMap holds 1 MiB; "+sizeFix, size>>10))
 	}
 	return f.best, nil
 }

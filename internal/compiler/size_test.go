@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
 	"spillway/internal/policy"
 )
@@ -55,7 +56,7 @@ func TestAFullConfigMap(t *testing.T) {
 		t.Fatalf("%d chains are served, and these are not: %s", len(full.Policy.Chains), brief(full.Problems))
 	}
 	for _, p := range full.Problems {
-		if p.Reason != compiler.ReasonTooLarge || p.Waiting || !strings.HasPrefix(p.Name, "wide") || !strings.Contains(p.Message, "1 MiB") {
+		if p.Reason != v1alpha1.PolicyTooLargeReason || p.Waiting || !strings.HasPrefix(p.Name, "wide") || !strings.Contains(p.Message, "1 MiB") {
 			t.Errorf("unexpected problem: %+v", p)
 		}
 	}

@@ -192,7 +192,7 @@ func (c *Chain) usable() []Step {
 
 // reached are the steps that a request tries when all of them fail in one way.
 func (c *Chain) reached(verdict policy.Verdict) []Step {
-	if !slices.Contains(c.FallbackOn, verdict) {
+	if policy.EndsWalk(verdict, c.FallbackOn) {
 		return c.usable()[:1]
 	}
 	return c.usable()

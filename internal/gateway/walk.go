@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
 	"spillway/internal/health"
@@ -111,8 +110,7 @@ func (r *request) insistsOn(s *step) bool {
 func (r *request) narrow(i int) {
 	s := &r.steps[i]
 	switch {
-	case s.latest.Verdict == "" || s.latest.Verdict == policy.StepUnfit:
-	case s.latest.Verdict != policy.CredentialRefused && !slices.Contains(r.chain.FallbackOn, s.latest.Verdict):
+	case policy.EndsWalk(s.latest.Verdict, r.chain.FallbackOn):
 		// The steps that stickiness has put behind this one stay open.
 		for i++; i < len(r.steps) && r.steps[i].number < s.number; {
 			i++

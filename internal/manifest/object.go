@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"spillway/api/v1alpha1"
-	"spillway/internal/compiler"
 )
 
 // kind is one of Spillway's.
@@ -111,7 +110,7 @@ func (o *object) admit() {
 	for _, err := range errs {
 		if !reported[err.Field] && len(reported) < enough {
 			reported[err.Field] = true
-			o.fail(strings.TrimPrefix(err.Field, "<nil>"), compiler.ReasonInvalid, schema.explain(err))
+			o.fail(strings.TrimPrefix(err.Field, "<nil>"), v1alpha1.InvalidReason, schema.explain(err))
 		}
 	}
 }

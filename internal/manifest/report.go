@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"spillway/internal/compiler"
+	"spillway/api/v1alpha1"
 	"spillway/internal/plain"
 )
 
@@ -29,7 +29,7 @@ type Report struct {
 
 // Report has all that the API server and the operator would say.
 func (s *Set) Report(rules Rules) Report {
-	findings := slices.DeleteFunc(s.validate(), func(f Finding) bool { return rules.AllowMissing && f.Reason == compiler.ReasonNotFound })
+	findings := slices.DeleteFunc(s.validate(), func(f Finding) bool { return rules.AllowMissing && f.Reason == v1alpha1.ReferenceNotFoundReason })
 	r := Report{Objects: s.Objects, Errors: findings.Count(Error), Warnings: findings.Count(Warning), Findings: append(Findings{}, findings...)}
 	r.Valid = r.Errors == 0 && (r.Warnings == 0 || !rules.Strict)
 	return r

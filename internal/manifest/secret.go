@@ -3,7 +3,7 @@ package manifest
 import (
 	"encoding/base64"
 
-	"spillway/internal/compiler"
+	"spillway/api/v1alpha1"
 )
 
 const secretKind = "Secret"
@@ -17,16 +17,16 @@ func (o *object) readSecret() {
 	for _, section := range []string{"data", "stringData"} {
 		values, ok := o.content[section].(map[string]any)
 		if !ok && o.content[section] != nil {
-			o.fail(section, compiler.ReasonInvalid, "must map keys to values")
+			o.fail(section, v1alpha1.InvalidReason, "must map keys to values")
 		}
 		for key, value := range values {
 			text, ok := value.(string)
 			if !ok && value != nil {
-				o.fail(section+"."+key, compiler.ReasonInvalid, "must be text; put it in quotes")
+				o.fail(section+"."+key, v1alpha1.InvalidReason, "must be text; put it in quotes")
 			} else if section == "data" {
 				decoded, err := base64.StdEncoding.DecodeString(text)
 				if text = string(decoded); err != nil {
-					o.fail(section+"."+key, compiler.ReasonInvalid, "must be base64; plain text goes under stringData")
+					o.fail(section+"."+key, v1alpha1.InvalidReason, "must be base64; plain text goes under stringData")
 				}
 			}
 			o.secret[key] = text

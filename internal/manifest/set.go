@@ -13,7 +13,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"spillway/api/v1alpha1"
-	"spillway/internal/compiler"
 )
 
 // Set is what some files hold.
@@ -99,7 +98,7 @@ func (s *Set) add(o *object) {
 	if o.kind == secretKind {
 		ns.Secrets[o.name] = o.secret
 	} else if err := kinds[o.kind].add(ns, o.content); err != nil {
-		o.fail("spec", compiler.ReasonInvalid, err.Error())
+		o.fail("spec", v1alpha1.InvalidReason, err.Error())
 	}
 }
 

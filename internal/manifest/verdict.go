@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"spillway/api/v1alpha1"
 	"spillway/internal/compiler"
 )
 
@@ -42,10 +43,10 @@ func (s *Set) locate(namespace string, severity Severity, problems []compiler.Pr
 	hints := map[identity]string{}
 	for _, p := range problems {
 		missing := identity{namespace, p.MissingKind, p.MissingName}
-		if p.Reason == compiler.ReasonDependencyNotReady || p.Reason == compiler.ReasonNotFound && (s.written[missing] != nil || s.unparsed) {
+		if p.Reason == v1alpha1.DependencyNotReadyReason || p.Reason == v1alpha1.ReferenceNotFoundReason && (s.written[missing] != nil || s.unparsed) {
 			continue
 		}
-		if p.Reason == compiler.ReasonNotFound {
+		if p.Reason == v1alpha1.ReferenceNotFoundReason {
 			if hints[missing] == "" {
 				hints[missing] = s.explainMissing(missing)
 			}

@@ -17,7 +17,6 @@ import (
 )
 
 var _ = Describe("A GitOps tool", Ordered, func() {
-	const namespace = "llm"
 	s := newSite(0)
 	var (
 		page   *fakestatus.Page
@@ -48,21 +47,21 @@ var _ = Describe("A GitOps tool", Ordered, func() {
 
 	It("waits for as long as no gateway Pod can start", func(ctx SpecContext) {
 		// Pods do not start without their certificate.
-		s.patch(ctx, namespace, theGateway, `{"tls": {"secretRef": {"name": "absent"}}}`)
+		s.patch(ctx, theGateway, `{"tls": {"secretRef": {"name": "absent"}}}`)
 		s.install(ctx, packagedChart, values)
 		for _, name := range []string{theGateway, theChain} {
 			Eventually(s.object).WithArguments(ctx, namespace, name).Should(And(haveCondition("Reconciling", "True"), beJudged(progressing)))
 		}
 
-		s.patch(ctx, namespace, theGateway, `{"tls": null}`)
+		s.patch(ctx, theGateway, `{"tls": null}`)
 		s.settle(ctx, namespace)
 		Expect(ask(ctx, s.gatewayURL(ctx, "http", namespace))).To(Equal(opus))
 	})
 
 	It("waits for a name that is missing, and says which", func(ctx SpecContext) {
-		s.patch(ctx, namespace, theChain, `{"watchdog": "absent"}`)
+		s.patch(ctx, theChain, `{"watchdog": "absent"}`)
 		Eventually(chain).WithArguments(ctx).Should(And(beJudged(progressing), WithTransform(argoMessage, ContainSubstring("absent"))))
-		s.patch(ctx, namespace, theChain, `{"watchdog": "patient"}`)
+		s.patch(ctx, theChain, `{"watchdog": "patient"}`)
 		s.settle(ctx, namespace)
 	})
 
@@ -78,7 +77,7 @@ var _ = Describe("A GitOps tool", Ordered, func() {
 		}).Should(And(haveCondition("ProviderIncident", "True"), haveCondition("FallbackActive", "True")))
 		Expect(seen()).To(HaveEach(beJudged(healthy)))
 
-		s.patch(ctx, namespace, theChain, `{"stickyFor": "5m"}`)
+		s.patch(ctx, theChain, `{"stickyFor": "5m"}`)
 		s.settle(ctx, namespace)
 		Expect(chain(ctx)).To(haveCondition("ProviderIncident", "True"))
 
@@ -96,7 +95,7 @@ var _ = Describe("A GitOps tool", Ordered, func() {
 		Eventually(s.object).WithArguments(ctx, namespace, theGateway).Should(haveReadyReplicas(3))
 		Expect(seen()).To(HaveEach(beJudged(healthy, progressing)))
 
-		s.patch(ctx, namespace, theGateway, `{"keepAliveAfter": "50s"}`)
+		s.patch(ctx, theGateway, `{"keepAliveAfter": "50s"}`)
 		s.settle(ctx, namespace)
 		Expect(s.kubectl(ctx, "get deployment/claude-gateway --output=jsonpath={.spec.replicas} --namespace", namespace)).To(Equal("3"))
 		s.kubectl(ctx, "scale deployment/claude-gateway --replicas=1 --namespace", namespace)

@@ -18,7 +18,6 @@ import (
 )
 
 var _ = Describe("The packaged chart", Ordered, func() {
-	const namespace = "llm"
 	// Only the operator can then make a Pod's files change within a spec's time-out.
 	s := newSite(time.Hour)
 	var url string
@@ -31,7 +30,7 @@ var _ = Describe("The packaged chart", Ordered, func() {
 	// edit changes the model of the first step, and checks that both Pods follow.
 	edit := func(ctx context.Context, model string) {
 		GinkgoHelper()
-		s.patch(ctx, namespace, theChain, fmt.Sprintf(`{"steps": [{"model": %q}]}`, model))
+		s.patch(ctx, theChain, fmt.Sprintf(`{"steps": [{"model": %q}]}`, model))
 		Eventually(s.object).WithArguments(ctx, namespace, theChain).Should(beJudged(healthy))
 		Expect([]string{must(ask(ctx, url)), must(ask(ctx, url))}).To(HaveEach(model))
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
-	const namespace, serverName = "llm", "claude-gateway.llm.svc"
+	const serverName = "claude-gateway.llm.svc"
 	// The operator cannot see a Secret change, so only the node's own period brings one in.
 	s := newSite(time.Second)
 	var (
@@ -37,7 +37,7 @@ var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
 		return stream(ctx, &http.Client{Transport: trusting(certificate)}, url, opus)
 	}
 	writeCertificate := func(ctx context.Context, certificate fakeprovider.Certificate) {
-		s.writeSecret(ctx, namespace, "listener", map[string]string{"tls.crt": certificate.Cert, "tls.key": certificate.Key})
+		s.writeSecret(ctx, "listener", map[string]string{"tls.crt": certificate.Cert, "tls.key": certificate.Key})
 	}
 	// rotating also checks that no Pod is replaced.
 	rotating := func(ctx context.Context, rotation func()) {
@@ -52,11 +52,11 @@ var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
 		s.createNamespace(ctx, namespace)
 		first, second = must(fakeprovider.NewCertificate(serverName)), must(fakeprovider.NewCertificate(serverName))
 		writeCertificate(ctx, first)
-		s.writeSecret(ctx, namespace, "anthropic", map[string]string{"key": "old-key"})
-		s.writeSecret(ctx, namespace, "callers", map[string]string{"team": callerKey})
+		s.writeSecret(ctx, "anthropic", map[string]string{"key": "old-key"})
+		s.writeSecret(ctx, "callers", map[string]string{"team": callerKey})
 		s.applyExample(ctx, namespace)
-		s.patch(ctx, namespace, theProvider, `{"auth": {"passthrough": null, "apiKey": {"secretRef": {"name": "anthropic", "key": "key"}}}}`)
-		s.patch(ctx, namespace, theGateway, `{"tls": {"secretRef": {"name": "listener"}}, "clientAuth": {"secretRef": {"name": "callers"}}}`)
+		s.patch(ctx, theProvider, `{"auth": {"passthrough": null, "apiKey": {"secretRef": {"name": "anthropic", "key": "key"}}}}`)
+		s.patch(ctx, theGateway, `{"tls": {"secretRef": {"name": "listener"}}, "clientAuth": {"secretRef": {"name": "callers"}}}`)
 		s.install(ctx, packagedChart)
 		s.settle(ctx, namespace)
 
@@ -70,7 +70,7 @@ var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
 	It("fails no request while a provider's key is rotated", func(ctx SpecContext) {
 		rotating(ctx, func() {
 			s.provider.Set("*", fakeprovider.RequireKey("old-key", "new-key"), pacedAnswer)
-			s.writeSecret(ctx, namespace, "anthropic", map[string]string{"key": "new-key"})
+			s.writeSecret(ctx, "anthropic", map[string]string{"key": "new-key"})
 			Eventually(func() []fakeprovider.Call {
 				calls := s.provider.Calls()
 				return calls[len(calls)-16:]
@@ -80,11 +80,11 @@ var _ = Describe("A gateway with TLS and stored keys", Ordered, func() {
 	})
 
 	It("fails no request while its keys and tokens move to Secrets of other names", func(ctx SpecContext) {
-		s.writeSecret(ctx, namespace, "anthropic-2", map[string]string{"key": "new-key"})
-		s.writeSecret(ctx, namespace, "callers-2", map[string]string{"team": callerKey})
+		s.writeSecret(ctx, "anthropic-2", map[string]string{"key": "new-key"})
+		s.writeSecret(ctx, "callers-2", map[string]string{"team": callerKey})
 		underTraffic(ctx, url, trusting(first), func() {
-			s.patch(ctx, namespace, theProvider, `{"auth": {"apiKey": {"secretRef": {"name": "anthropic-2"}}}}`)
-			s.patch(ctx, namespace, theGateway, `{"clientAuth": {"secretRef": {"name": "callers-2"}}}`)
+			s.patch(ctx, theProvider, `{"auth": {"apiKey": {"secretRef": {"name": "anthropic-2"}}}}`)
+			s.patch(ctx, theGateway, `{"clientAuth": {"secretRef": {"name": "callers-2"}}}`)
 			Eventually(func() []string {
 				return strings.Fields(s.kubectl(ctx, "get pods --output=jsonpath={..secretName} --namespace", namespace))
 			}).Should(And(HaveLen(2*3), HaveEach(BeElementOf("listener", "anthropic-2", "callers-2"))))

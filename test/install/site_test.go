@@ -17,6 +17,9 @@ import (
 	"spillway/test/support/kubelet"
 )
 
+// namespace holds the policy that specs edit.
+const namespace = "llm"
+
 // site is a cluster with one node, and a model provider beside it.
 type site struct {
 	*cluster.Cluster
@@ -75,12 +78,12 @@ func (s *site) createNamespace(ctx context.Context, name string) {
 	s.kubectl(ctx, "label namespace", name, "pod-security.kubernetes.io/enforce=restricted")
 }
 
-func (s *site) patch(ctx context.Context, namespace, object, spec string) {
+func (s *site) patch(ctx context.Context, object, spec string) {
 	GinkgoHelper()
 	s.kubectl(ctx, "patch --type=merge", object, "--namespace="+namespace, fmt.Sprintf(`--patch={"spec": %s}`, spec))
 }
 
-func (s *site) writeSecret(ctx context.Context, namespace, name string, data map[string]string) {
+func (s *site) writeSecret(ctx context.Context, name string, data map[string]string) {
 	GinkgoHelper()
 	args := []string{name}
 	for key, value := range data {

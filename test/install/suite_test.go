@@ -49,9 +49,9 @@ func packageNextVersion(dist string) string {
 	return filepath.Join(dist, "spillway-1.1.0.tgz")
 }
 
-func run(program string, args ...string) string {
+func run(program string, args ...string) {
 	GinkgoHelper()
-	return must(cluster.Output(exec.Command(program, args...)))
+	must(cluster.Output(exec.Command(program, args...)))
 }
 
 func readFile(path string) string {

@@ -50,8 +50,8 @@ func TestEnvNamesOnlyTheProtocolsServed(t *testing.T) {
 
 func TestClaudeCodeSuitsTheWatchdogs(t *testing.T) {
 	const watchdog = "CLAUDE_CODE_RETRY_WATCHDOG"
-	waits := func(minutes time.Duration, expiry policy.Expiry) policy.Watchdog {
-		return policy.Watchdog{MaxWait: policy.Duration(minutes * time.Minute), WhenExpired: expiry}
+	waits := func(maxWait time.Duration, expiry policy.Expiry) policy.Watchdog {
+		return policy.Watchdog{MaxWait: policy.Duration(maxWait), WhenExpired: expiry}
 	}
 	patient := func(milliseconds string) map[string]string {
 		return map[string]string{watchdog: "1", "API_TIMEOUT_MS": milliseconds, "CLAUDE_STREAM_IDLE_TIMEOUT_MS": milliseconds, "API_FORCE_IDLE_TIMEOUT": "0"}
@@ -61,10 +61,10 @@ func TestClaudeCodeSuitsTheWatchdogs(t *testing.T) {
 		want      map[string]string
 	}{
 		"none":        {nil, map[string]string{}},
-		"HandBack":    {[]policy.Watchdog{waits(4, policy.HandBack)}, map[string]string{watchdog: "1"}},
-		"Fail":        {[]policy.Watchdog{waits(4, policy.Fail)}, map[string]string{}},
-		"a long wait": {[]policy.Watchdog{waits(5, policy.HandBack)}, patient("900000")},
-		"both":        {[]policy.Watchdog{waits(1, policy.HandBack), waits(60, policy.Fail)}, patient("4200000")},
+		"HandBack":    {[]policy.Watchdog{waits(4*time.Minute, policy.HandBack)}, map[string]string{watchdog: "1"}},
+		"Fail":        {[]policy.Watchdog{waits(4*time.Minute, policy.Fail)}, map[string]string{}},
+		"a long wait": {[]policy.Watchdog{waits(5*time.Minute, policy.HandBack)}, patient("900000")},
+		"both":        {[]policy.Watchdog{waits(1*time.Minute, policy.HandBack), waits(60*time.Minute, policy.Fail)}, patient("4200000")},
 	} {
 		test.want["CLAUDE_CODE_MAX_RETRIES"] = "2"
 		if diff := cmp.Diff(test.want, claudeCodeEnv(test.watchdogs)); diff != "" {
