@@ -6,3 +6,6 @@ test-interop: $(INTEROP_TOOLS)
 .PHONY: $(INTEROP_TOOLS)
 $(INTEROP_TOOLS):
 	@hack/interop/install.sh $(@F)
+
+# The controller suite applies a BackendTrafficPolicy to its real CRD.
+test: bin/envoy-gateway-crd.yaml

@@ -58,10 +58,11 @@ func (c *Client) Send(ctx context.Context, request *Request) (*http.Response, er
 			return response, err
 		}
 		c.CloseIdle()
+		// The pause grows, or thousands of requests would take the CPU that Envoy needs to start.
 		select {
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
-		case <-time.After(retryPause):
+		case <-time.After(max(retryPause, time.Since(start)/4)):
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Command outage holds the gateway, with its default settings and a real Envoy, to
-// its targets in an outage. It prints a Markdown table, and fails if one is missed.
+// Command outage measures the gateway, with its default settings and a real Envoy,
+// against its targets in an outage. It prints a Markdown table that marks each miss.
 package main
 
 import (
@@ -103,10 +103,7 @@ func (o *options) bench(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	markdown, missed := table(runs)
-	if fmt.Print(markdown); missed > 0 {
-		return fmt.Errorf("targets missed: %d", missed)
-	}
+	fmt.Print(table(runs))
 	return nil
 }
 

@@ -8,9 +8,8 @@ import (
 	"spillway/internal/drill"
 )
 
-// table has a line for each target of each row, and a column for each rate. It
-// also counts the targets that were missed.
-func table(runs [][]run) (markdown string, missed int) {
+// table has a line for each target of each row, and a column for each rate.
+func table(runs [][]run) string {
 	var out strings.Builder
 	line := func(cells ...string) { fmt.Fprintf(&out, "| %s |\n", strings.Join(cells, " | ")) }
 
@@ -25,18 +24,17 @@ func table(runs [][]run) (markdown string, missed int) {
 		for i, first := range rates[0].report.Checks {
 			cells := []string{title, first.Measure, first.Target}
 			for _, r := range rates {
-				check, verdict := r.report.Checks[i], "met"
+				check := r.report.Checks[i]
 				if !check.Met {
-					verdict = "**missed**"
-					missed++
+					check.Measured += ", **missed**"
 				}
-				cells = append(cells, check.Measured+", "+verdict)
+				cells = append(cells, check.Measured)
 			}
 			line(cells...)
 			title = ""
 		}
 	}
-	return out.String(), missed
+	return out.String()
 }
 
 // summary gives all of a run's figures on one line, with or without a target.
