@@ -87,8 +87,9 @@ func (r *request) newStep(l *link, model string, before []step) step {
 		Model: l.provider.ModelID(model), Asked: model,
 		Breaker: l.provider.Breaker, Recovery: l.provider.Recovery,
 	}}
+	// A step with no verdict of its own starts afresh: the one that ruled it out may be gone.
 	untouched := func(old step) bool { return old.health == s.health && l.same(old.link) }
-	if i := slices.IndexFunc(before, untouched); i >= 0 {
+	if i := slices.IndexFunc(before, untouched); i >= 0 && before[i].latest.Verdict != "" {
 		s.progress = before[i].progress
 	}
 	return s

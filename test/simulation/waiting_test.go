@@ -138,6 +138,26 @@ func TestAWaitFollowsEdits(t *testing.T) {
 	})
 }
 
+func TestAnEditMayLeaveOnlyAStepThatWasRuledOut(t *testing.T) {
+	opusElsewhere := func(p *policy.Policy) {
+		other := p.Providers[0]
+		other.Name, other.URL = "other", "http://127.0.0.2"
+		p.Providers = append(p.Providers, other)
+		p.Routes = append(p.Routes, policy.Route{Name: "other", Provider: "other", Budget: policy.DefaultBudget})
+		p.Chains[0].Steps[0].Provider = "other"
+		p.Chains[0].FallbackOn = append(p.Chains[0].FallbackOn, policy.OutOfMoney)
+	}
+	w := world{faults: map[string]fault{opus: down(), sonnet: always(result{status: http.StatusPaymentRequired})}, edit: opusElsewhere}
+	w.alone(t, func(t *testing.T, _ *provider, g *gateway.Gateway) {
+		waiting := later(t.Context(), g)
+		time.Sleep(10 * time.Second)
+		if err := g.Apply((&world{models: []string{haiku}}).policy(), nil); err != nil {
+			t.Fatal(err)
+		}
+		equal(t, "the status", (<-waiting).status, http.StatusPaymentRequired)
+	})
+}
+
 func TestAWaitEnds(t *testing.T) {
 	failing := func(p *policy.Policy) { p.Watchdogs[0].WhenExpired, p.Watchdogs[0].MaxWaiting = policy.Fail, 1 }
 	world{faults: onAll(down), edit: failing}.alone(t, func(t *testing.T, endpoint *provider, g *gateway.Gateway) {
