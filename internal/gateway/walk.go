@@ -16,26 +16,30 @@ func (r *request) walk() *failure {
 	}
 	r.keepAlive()
 
-	var turn health.Turn
-	for {
-		if done, f := r.pass(turn); done {
-			return f
+	done, f := r.pass(health.Turn{})
+	for !done {
+		if r.worthWaiting() {
+			done, f = r.waitAndPass()
+			continue
 		}
-		if !r.worthWaiting() {
-			break
-		}
-		var f *failure
-		if turn, f = r.wait(); f != nil {
-			return f
-		}
-		if turn.Ticket == nil && !r.edited() && r.outOfTime() {
-			break
+		// A last resort may find that a step which was broken is now only busy.
+		if done, f = r.lastResort(); !done && !r.worthWaiting() {
+			return r.giveUp()
 		}
 	}
-	if done, f := r.lastResort(); done {
-		return f
+	return f
+}
+
+// waitAndPass makes another pass after a wait, unless the wait only ran out.
+func (r *request) waitAndPass() (done bool, f *failure) {
+	turn, f := r.wait()
+	switch {
+	case f != nil:
+		return true, f
+	case turn.Ticket == nil && !r.edited() && r.outOfTime():
+		return false, nil
 	}
-	return r.giveUp()
+	return r.pass(turn)
 }
 
 // pass calls each step that is open, in order. A request that waited for its turn

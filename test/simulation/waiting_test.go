@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"context"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -156,6 +157,24 @@ func TestAnEditMayLeaveOnlyAStepThatWasRuledOut(t *testing.T) {
 		}
 		equal(t, "the status", (<-waiting).status, http.StatusPaymentRequired)
 	})
+}
+
+func TestALastResortThatMeetsAnOverloadWaits(t *testing.T) {
+	const turns = 10 * time.Second
+	for _, then := range []result{overloaded, {status: http.StatusTooManyRequests}} {
+		brokenThenBusy := func(now time.Duration, _ *rand.Rand) result {
+			if now < turns {
+				return result{status: http.StatusBadGateway}
+			}
+			return then
+		}
+		w := world{rate: 20, length: 15 * time.Second, models: []string{opus}, faults: onOpus(between(0, 15*time.Second, brokenThenBusy))}
+		for _, a := range w.run(t).answers {
+			if a.sent >= turns && !a.served() {
+				t.Errorf("the request at %s got %d %s after %s", a.sent, a.status, a.header.Get("X-Spillway-Error"), a.took)
+			}
+		}
+	}
 }
 
 func TestAWaitEnds(t *testing.T) {
