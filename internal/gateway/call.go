@@ -24,8 +24,10 @@ type exchange struct {
 	step     *step
 	response *http.Response
 	buffer   *[scratchSize]byte
+	// sent is set once the call has been given to Envoy.
+	sent bool
 	// relaying is set once the reply is this exchange's to write.
-	sent, relaying bool
+	relaying bool
 }
 
 // call sends the request to a step, afresh from the caller's bytes. Done means

@@ -1,8 +1,6 @@
 package gateway
 
-import (
-	"time"
-)
+import "time"
 
 const (
 	// lastCallLead leaves a last call the time to fail before the cap.
@@ -34,12 +32,3 @@ func (r *request) lastCall() time.Time {
 }
 
 func (r *request) outOfTime() bool { return r.isStopping() || !time.Now().Before(r.lastCall()) }
-
-func (g *Gateway) isStopping() bool {
-	select {
-	case <-g.stopping:
-		return true
-	default:
-		return false
-	}
-}

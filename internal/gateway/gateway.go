@@ -87,6 +87,15 @@ func (g *Gateway) Apply(p *policy.Policy, secrets provider.Secrets) error {
 // HandBack ends every wait, now and from now on, with a retryable error.
 func (g *Gateway) HandBack() { g.stop() }
 
+func (g *Gateway) isStopping() bool {
+	select {
+	case <-g.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
 // Close ends the work that credentials do in the background.
 func (g *Gateway) Close() { g.newest.Load().providers.StopAllBut(nil) }
 

@@ -40,7 +40,7 @@ type request struct {
 	steps []step
 	// round counts passes along the chain.
 	round int
-	// seenAt is when a provider last failed the request, and zero until one has.
+	// seenAt is when a call that was sent last failed, and zero until one has.
 	seenAt time.Time
 	// seat is held from the first wait until the request needs its body no more.
 	seat *seat
