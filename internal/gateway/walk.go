@@ -16,6 +16,7 @@ func (r *request) walk() *failure {
 	}
 	r.keepAlive()
 
+	r.round++
 	done, f := r.pass(health.Turn{})
 	for !done {
 		if r.worthWaiting() {
@@ -39,6 +40,7 @@ func (r *request) waitAndPass() (done bool, f *failure) {
 	case turn.Ticket == nil && !r.edited() && r.outOfTime():
 		return false, nil
 	}
+	r.round++
 	return r.pass(turn)
 }
 
@@ -46,7 +48,6 @@ func (r *request) waitAndPass() (done bool, f *failure) {
 // at one step still takes an earlier one that has opened since.
 func (r *request) pass(turn health.Turn) (done bool, f *failure) {
 	defer func() { turn.Ticket.Void() }()
-	r.round++
 	for i := 0; i < len(r.steps); i++ {
 		if r.edited() {
 			if f, i = r.replan(), 0; f != nil {
@@ -87,16 +88,26 @@ func (r *request) admit(s *step, turn *health.Turn) (ticket *health.Ticket, open
 
 // lastResort calls steps whatever their state, since resting diverts but never denies.
 func (r *request) lastResort() (done bool, f *failure) {
-	for i := 0; i < len(r.steps); i++ { //nolint:intrange // narrow may shorten the list
+	for i := 0; i < len(r.steps) && !done; i++ {
 		if s := &r.steps[i]; r.insistsOn(s) {
-			s.refusal = nil
-			if done, f = r.call(s, r.board.Insist(&s.health)); done {
-				return true, f
-			}
-			r.narrow(i)
+			done, f = r.insist(s)
 		}
 	}
-	return false, nil
+	return done, f
+}
+
+// insist calls a step that was passed over. If it now fails in another way, the
+// steps that its old verdict ruled out get their turn.
+func (r *request) insist(s *step) (done bool, f *failure) {
+	before := s.latest.Verdict
+	s.refusal = nil
+	if done, f = r.call(s, r.board.Insist(&s.health)); done || s.latest.Verdict == before {
+		return done, f
+	}
+	if f = r.plan(); f != nil {
+		return true, f
+	}
+	return r.pass(health.Turn{})
 }
 
 func (r *request) insistsOn(s *step) bool {

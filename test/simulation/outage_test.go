@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"sync"
 	"testing"
 	"time"
@@ -204,4 +205,22 @@ func TestFiftyReplicas(t *testing.T) {
 			atMost(t, "refused calls a second in the third minute", steady, 1.1*limit)
 		})
 	}
+}
+
+func TestALiftedSpendLimitClosesNoStep(t *testing.T) {
+	brokeThenBusy := func(now time.Duration, _ *rand.Rand) result {
+		if now < time.Second {
+			return result{status: http.StatusPaymentRequired}
+		}
+		return overloaded
+	}
+	world{maxWait: -1, faults: onOpus(brokeThenBusy)}.alone(t, func(t *testing.T, _ *provider, g *gateway.Gateway) {
+		equal(t, "the status at the limit", ask(t.Context(), g).status, http.StatusPaymentRequired)
+		time.Sleep(31 * time.Second)
+		var callers sync.WaitGroup
+		for range 20 {
+			callers.Go(func() { equal(t, "the model", ask(t.Context(), g).model(), sonnet) })
+		}
+		callers.Wait()
+	})
 }
