@@ -50,9 +50,10 @@ test-interop: build-race $(TEST_TOOLS) ## Run the tests against other projects' 
 build-race:
 	CGO_ENABLED=1 go build -race -ldflags "$(LDFLAGS)" -o bin/race/spillway ./cmd/spillway
 
+# The linter's cache holds absolute paths, so checkouts must not share one.
 .PHONY: lint
 lint: bin/golangci-lint ## Run the linters.
-	bin/golangci-lint run --build-tags=$(BUILD_TAGS)
+	GOLANGCI_LINT_CACHE=$(CURDIR)/.cache/golangci-lint bin/golangci-lint run --build-tags=$(BUILD_TAGS)
 
 .PHONY: vet
 vet: ## Run go vet.
