@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"runtime/debug"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -35,9 +33,6 @@ const LeaseName = "spillway-operator"
 // workers is per kind. They mostly wait for the API server.
 const workers = 4
 
-// gcPercent gives up CPU during an edit for memory, which an idle operator holds all day.
-const gcPercent = 50
-
 // Options are the operator's settings.
 type Options struct {
 	// Namespaces are those to watch. None means all.
@@ -59,9 +54,6 @@ type Options struct {
 
 // Run runs the operator until ctx ends or it loses its lease. The process must then exit.
 func Run(ctx context.Context, cluster *rest.Config, opts Options) error {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 	var page statusPage
 	if opts.StatusURL != "" {
 		poller, err := statuspage.NewPoller(opts.StatusURL, opts.StatusInterval, clock.RealClock{})

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"log/slog"
+	"os"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -17,6 +19,9 @@ import (
 	"spillway/internal/render/workload"
 	"spillway/internal/statuspage"
 )
+
+// gcPercent gives up CPU during an edit for memory, which an idle operator holds all day.
+const gcPercent = 50
 
 func newOperatorCommand() *cobra.Command {
 	opts := controllers.Options{Images: workload.DefaultImages()}
@@ -55,6 +60,9 @@ reach the Pods. Gateways go on serving while it is away.`,
 			}
 			if err != nil {
 				return fmt.Errorf("finding the cluster (set --kubeconfig or KUBECONFIG): %w", err)
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			return controllers.Run(log.IntoContext(cmd.Context(), logger), cluster, opts)
 		},

@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	maxError = 1 << 20
 	// maxHeld is the most of an answer that is held back in case it fails.
 	maxHeld = 4 << 20
 	// scratchSize is what each open answer has for reading.
@@ -31,8 +30,6 @@ func (x *exchange) scratch() []byte {
 	}
 	return x.buffer[:]
 }
-
-func readError(body io.Reader) ([]byte, error) { return io.ReadAll(io.LimitReader(body, maxError)) }
 
 func isStream(response *http.Response) bool {
 	return strings.HasPrefix(response.Header.Get("Content-Type"), sse.ContentType)
@@ -50,15 +47,10 @@ func (x *exchange) translate(call *provider.Call) *failure {
 			return x.broken(err)
 		}
 		x.response.Header.Del("Content-Encoding")
-		x.response.Body, x.response.ContentLength = readCloser{decoded, x.response.Body}, -1
+		provider.SetBody(x.response, decoded, -1)
 	}
 	x.step.provider.Translate(call, x.response)
 	return nil
-}
-
-type readCloser struct {
-	io.Reader
-	io.Closer
 }
 
 // hold reads an answer for as long as it may still prove a failure. If it does
@@ -68,7 +60,7 @@ func (x *exchange) hold() (func() telemetry.Outcome, *failure) {
 	switch {
 	case x.response.StatusCode >= http.StatusMultipleChoices:
 		// The status is verdict enough, even if the body is cut.
-		text, _ := readError(body)
+		text, _ := provider.ReadAnswer(x.response)
 		return nil, x.providerError(x.response.StatusCode, text)
 	case isStream(x.response):
 		return x.holdStream(body)

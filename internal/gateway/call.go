@@ -106,7 +106,8 @@ func (x *exchange) note(verdict policy.Verdict, start time.Time) {
 	if x.response != nil {
 		call.Status = x.response.StatusCode
 		call.RequestID = cmp.Or(x.response.Header.Get("Request-Id"), x.response.Header.Get("X-Request-Id"))
-		if failed := strings.Fields(x.response.Header.Get(policy.FailedIDsHeader)); call.Attempts > 1 {
+		if call.Attempts > 1 {
+			failed := strings.Fields(x.response.Header.Get(policy.FailedIDsHeader))
 			call.RetriedIDs = slices.DeleteFunc(failed, func(id string) bool { return id == call.RequestID })
 		}
 	}

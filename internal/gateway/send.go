@@ -70,7 +70,7 @@ func (x *exchange) dispatch(ctx context.Context, call *provider.Call, noRetries 
 		return f
 	}
 	if x.response.Header.Get(policy.LocalReplyHeader) != "" {
-		why, _ := readError(x.response.Body)
+		why, _ := provider.ReadAnswer(x.response)
 		if status := x.response.StatusCode; status < http.StatusInternalServerError {
 			// Envoy is stricter than net/http. No provider saw this, and no other step would.
 			f := x.reject(status, codeBadRequest, "the request's URL or headers are not valid HTTP: "+string(why))

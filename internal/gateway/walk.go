@@ -127,10 +127,11 @@ func (r *request) narrow(i int) {
 	switch {
 	case policy.EndsWalk(s.latest.Verdict, r.chain.FallbackOn):
 		// The steps that stickiness has put behind this one stay open.
-		for i++; i < len(r.steps) && r.steps[i].number < s.number; {
-			i++
+		end := i + 1
+		for end < len(r.steps) && r.steps[end].number < s.number {
+			end++
 		}
-		r.steps = r.steps[:i]
+		r.steps = r.steps[:end]
 	case s.latest.Verdict == policy.CredentialRefused || s.latest.Verdict == policy.OutOfMoney:
 		// Clouds grant access by model, so a 403 leaves the credential's other models open.
 		oneModel := s.latest.Status == http.StatusForbidden

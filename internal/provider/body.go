@@ -6,20 +6,22 @@ import (
 	"net/http"
 )
 
-// maxAnswer is the most of an answer that is read in order to change it.
+// maxAnswer is the most of an answer that is read in order to change or judge it.
 const maxAnswer = 1 << 20
 
-func readAnswer(response *http.Response) ([]byte, error) {
+// ReadAnswer reads a short answer, such as an error. It stops where redaction does.
+func ReadAnswer(response *http.Response) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(response.Body, maxAnswer))
 }
 
 func setAnswer(response *http.Response, body []byte) {
 	response.Header.Set("Content-Type", jsonType[0])
-	setBody(response, bytes.NewReader(body), int64(len(body)))
+	SetBody(response, bytes.NewReader(body), int64(len(body)))
 }
 
-// setBody takes a size of -1 for one that is not known.
-func setBody(response *http.Response, body io.Reader, size int64) {
+// SetBody replaces what an answer reads from, and keeps what it closes. The size
+// is -1 when it is not known.
+func SetBody(response *http.Response, body io.Reader, size int64) {
 	response.ContentLength = size
 	response.Body = struct {
 		io.Reader

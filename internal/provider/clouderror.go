@@ -88,7 +88,7 @@ func setRequestID(header http.Header, id string) {
 // translateError takes the error's code, if that is not in its body.
 func (c cloudErrors) translateError(response *http.Response, code string) {
 	// The status is verdict enough, even if the body is cut.
-	body, _ := readAnswer(response)
+	body, _ := ReadAnswer(response)
 	e := readCloudError(body)
 	setRequestID(response.Header, e.requestID)
 	e.status, e.code, e.requestID = response.StatusCode, cmp.Or(code, e.code), response.Header.Get(requestIDHeader)

@@ -61,9 +61,9 @@ func countTokensBody(body jsonbody.Object) jsonbody.Object {
 }
 
 func translateCount(response *http.Response) {
-	body, err := readAnswer(response)
+	body, err := ReadAnswer(response)
 	if err != nil {
-		setBody(response, &eventStream{err: err}, -1)
+		SetBody(response, &eventStream{err: err}, -1)
 		return
 	}
 	if count, _ := jsonbody.Parse(body); count.Get("inputTokens") != nil {

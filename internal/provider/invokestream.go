@@ -28,7 +28,7 @@ type invokeStream struct {
 func translateFrames(response *http.Response) {
 	s := &invokeStream{source: bufio.NewReaderSize(response.Body, streamBuffer), requestID: response.Header.Get(requestIDHeader)}
 	response.Header.Set("Content-Type", sse.ContentType)
-	setBody(response, &eventStream{next: s.next}, -1)
+	SetBody(response, &eventStream{next: s.next}, -1)
 }
 
 // next returns nothing for a frame of a kind that it does not know.

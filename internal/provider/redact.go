@@ -16,7 +16,7 @@ func redact(response *http.Response, secret string) {
 	if len(secret) < shortestSecret {
 		return
 	}
-	body, err := readAnswer(response)
+	body, err := ReadAnswer(response)
 	size, rest := response.ContentLength, io.Reader(response.Body)
 	if err != nil {
 		rest = &eventStream{err: err}
@@ -27,5 +27,5 @@ func redact(response *http.Response, secret string) {
 			body, size = bytes.ReplaceAll(body, []byte(spelling), []byte("[redacted]")), -1
 		}
 	}
-	setBody(response, io.MultiReader(bytes.NewReader(body), rest), size)
+	SetBody(response, io.MultiReader(bytes.NewReader(body), rest), size)
 }
