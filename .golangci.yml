@@ -46,9 +46,6 @@ linters:
           deny:
             - pkg: spillway/test
               desc: test support stays out of the binary
-    modernize:
-      # Only tests and benchmarks build strings in a loop, and they read better with +=.
-      disable: [stringsbuilder]
     nolintlint:
       require-explanation: true
       require-specific: true

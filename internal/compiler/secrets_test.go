@@ -77,9 +77,10 @@ func TestAGatewayWithNoClientAuthMountsNoKey(t *testing.T) {
 }
 
 func secretsInUse(result compiler.Result) string {
-	names := result.Policy.Gateway.CallersSecret
+	var names strings.Builder
+	names.WriteString(result.Policy.Gateway.CallersSecret)
 	for _, provider := range result.Policy.Providers {
-		names += " " + provider.Auth.Secret
+		names.WriteString(" " + provider.Auth.Secret)
 	}
-	return strings.Join(strings.Fields(names), " ")
+	return strings.Join(strings.Fields(names.String()), " ")
 }

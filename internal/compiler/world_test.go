@@ -120,17 +120,18 @@ func served(p *policy.Policy) string {
 		return "(" + name + ")"
 	}
 	providers, watchdogs := policy.Index(p.Providers), policy.Index(p.Watchdogs)
-	text := present(p.Gateway.Provider, providers[p.Gateway.Provider] != nil)
+	var text strings.Builder
+	text.WriteString(present(p.Gateway.Provider, providers[p.Gateway.Provider] != nil))
 	for _, c := range p.Chains {
-		text += "; " + c.Name + ":"
+		text.WriteString("; " + c.Name + ":")
 		for _, step := range c.Steps {
-			text += " " + strings.TrimSuffix(present(step.Provider, providers[step.Provider] != nil)+"+"+step.Budget, "+"+policy.DefaultBudget)
+			text.WriteString(" " + strings.TrimSuffix(present(step.Provider, providers[step.Provider] != nil)+"+"+step.Budget, "+"+policy.DefaultBudget))
 		}
 		if c.Watchdog != "" {
-			text += " ~" + present(c.Watchdog, watchdogs[c.Watchdog] != nil)
+			text.WriteString(" ~" + present(c.Watchdog, watchdogs[c.Watchdog] != nil))
 		}
 	}
-	return text
+	return text.String()
 }
 
 // brief gives each problem's object, field and reason, with ? for one that waits.

@@ -2,6 +2,7 @@ package jsonbody_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"spillway/internal/jsonbody"
@@ -16,12 +17,12 @@ func TestMembers(t *testing.T) {
 		`[{"a":1}]`:                             "",
 		``:                                      "",
 	} {
-		var got string
+		var got strings.Builder
 		for name, value := range jsonbody.Members([]byte(text)) {
-			got += fmt.Sprintf("%s=%s ", name, value)
+			fmt.Fprintf(&got, "%s=%s ", name, value)
 		}
-		if got != want {
-			t.Errorf("%s: got %q, want %q", text, got, want)
+		if got.String() != want {
+			t.Errorf("%s: got %q, want %q", text, got.String(), want)
 		}
 	}
 }

@@ -102,9 +102,10 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestBadFiles(t *testing.T) {
-	bomb := gateway + "a0: &a0 [lol, lol]\n"
+	var bomb strings.Builder
+	bomb.WriteString(gateway + "a0: &a0 [lol, lol]\n")
 	for i := range 40 {
-		bomb += fmt.Sprintf("a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
+		fmt.Fprintf(&bomb, "a%d: &a%d [*a%d, *a%d]\n", i+1, i+1, i, i)
 	}
 	for name, tc := range map[string]struct{ content, want string }{
 		"a tab":                  {gateway + "\treplicas: 1\n", "indent with spaces"},
@@ -124,7 +125,7 @@ func TestBadFiles(t *testing.T) {
 		"a slip in metadata":     {strings.Replace(gateway, "name: g", "name: g\n  namspace: a", 1), "did you mean namespace?"},
 		"a name for metadata":    {strings.Replace(gateway, "\n  name: g", " g", 1), "must be an object with a name"},
 		"a starred secret":       {"kind: Secret\nstringData:\n  k: *hunter2\n", "put it in quotes"},
-		"an alias bomb":          {bomb, "with its aliases expanded"},
+		"an alias bomb":          {bomb.String(), "with its aliases expanded"},
 		"an alias cycle":         {gateway + "a: &a [*a]\n", "nested more than 64"},
 		"deep nesting":           {gateway + "a: " + strings.Repeat("[", 100) + strings.Repeat("]", 100), "nested more than 64"},
 		"deeper nesting":         {strings.Repeat("[", 100_000), "nested too deeply"},
@@ -184,12 +185,13 @@ func TestDamagedFilesGetFindingsAtRealLines(t *testing.T) {
 }
 
 func BenchmarkValidate(b *testing.B) {
-	text := clean
+	var text strings.Builder
+	text.WriteString(clean)
 	for i := range 1000 {
-		text += "---\n" + strings.NewReplacer("name: c", fmt.Sprint("name: c", i), "claude-x", fmt.Sprint("claude-", i)).Replace(chain)
+		text.WriteString("---\n" + strings.NewReplacer("name: c", fmt.Sprint("name: c", i), "claude-x", fmt.Sprint("claude-", i)).Replace(chain))
 	}
 	for b.Loop() {
-		if report := parse(text).Report(manifest.Rules{Strict: true}); !report.Valid {
+		if report := parse(text.String()).Report(manifest.Rules{Strict: true}); !report.Valid {
 			b.Fatal(report.Findings)
 		}
 	}

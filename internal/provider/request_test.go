@@ -85,17 +85,18 @@ func TestCallersModelStaysInItsSegment(t *testing.T) {
 	} {
 		p, sent := build(t, specOf(route)), 0
 		for range 5000 {
-			model := []string{"", "claude-"}[random.IntN(2)]
+			var model strings.Builder
+			model.WriteString([]string{"", "claude-"}[random.IntN(2)])
 			for range 1 + random.IntN(4) {
-				model += parts[random.IntN(len(parts))]
+				model.WriteString(parts[random.IntN(len(parts))])
 			}
-			request, err := p.Prepare(t.Context(), newCall(t, protocol.MessagesPath, `{"model":`+string(jsonbody.Quote(model))+`}`), &policy.Step{}, nil)
+			request, err := p.Prepare(t.Context(), newCall(t, protocol.MessagesPath, `{"model":`+string(jsonbody.Quote(model.String()))+`}`), &policy.Step{}, nil)
 			if _, unfit := errors.AsType[*UnfitError](err); unfit {
 				continue
 			}
 			sent++
 			if path, _ := url.PathUnescape(request.Target); !form.MatchString(path) {
-				t.Fatalf("%q leads to %s", model, request.Target)
+				t.Fatalf("%q leads to %s", model.String(), request.Target)
 			}
 		}
 		if sent == 0 {

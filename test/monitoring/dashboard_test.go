@@ -78,7 +78,9 @@ var _ = Describe("Prometheus, scraping the operator and a gateway through a faul
 
 		board := shipped[dashboard]("dashboard.json")
 		for _, panel := range board.Panels {
-			if panel.Type != "row" {
+			if panel.Type == "row" {
+				Expect(panel.Targets).To(BeEmpty(), panel.Title)
+			} else {
 				Expect(panel.Targets).NotTo(BeEmpty(), panel.Title)
 			}
 			for _, target := range panel.Targets {

@@ -40,16 +40,17 @@ func table(runs [][]run) string {
 // summary gives all of a run's figures on one line, with or without a target.
 func (r *run) summary() string {
 	o := &r.report.Spillway
-	text := fmt.Sprintf("%s at %g/s: %d of %d served %v, %d waited, %.3f calls each, median %s, p99 %s",
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s at %g/s: %d of %d served %v, %d waited, %.3f calls each, median %s, p99 %s",
 		r.name, r.rate, o.Succeeded, o.Requests, o.ServedBy, o.Waited, o.CallsPerRequest(), o.MedianFirstContent, o.P99FirstContent)
 	if o.Recovery != nil {
-		text += fmt.Sprintf(", then a peak of %d/s", o.Recovery.PeakRate)
+		fmt.Fprintf(&text, ", then a peak of %d/s", o.Recovery.PeakRate)
 	}
 	for _, f := range o.Failures {
-		text += fmt.Sprintf("; %d × %d %q", f.Count, f.Status, f.Message)
+		fmt.Fprintf(&text, "; %d × %d %q", f.Count, f.Status, f.Message)
 	}
 	if lag := r.report.Lag; lag > drill.Seconds(100*time.Millisecond) {
-		text += fmt.Sprintf("; the machine was busy: requests left up to %s late", lag)
+		fmt.Fprintf(&text, "; the machine was busy: requests left up to %s late", lag)
 	}
-	return text
+	return text.String()
 }
